@@ -117,6 +117,9 @@ impl<'a> Search<'a> {
             let worth = |(candidate, sum): (u32, f32)| (candidate, sum * scale[candidate as usize]);
             scores.clear();
             scores.extend(sums.drain().map(worth));
+            if self.problem.is_within() {
+                scores.retain(|candidate| candidate.0 != entity as u32);
+            }
             if wanted.is_some() && self.problem.among[other].is_some() {
                 scores.retain(|candidate| self.problem.admits(other, candidate.0));
             }

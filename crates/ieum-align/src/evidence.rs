@@ -32,10 +32,10 @@ impl Evidence {
         let ties = TieBreaks::draw(&problem.graphs, settings.seed);
         let (mut names, mut records, mut same_ids) = (None, None, None);
         if settings.names {
-            let tables = Table::of(&problem.graphs, &ties);
+            let tables = Table::of(problem, &ties);
             names = Names::new(&problem.graphs, tables.as_ref(), knowledge);
             records = tables.map(|tables| Records::new(problem, tables, &ties));
-            same_ids = SameIds::find(problem);
+            same_ids = (!problem.is_within()).then(|| SameIds::find(problem)).flatten();
         }
         Self { structure: Structure::new(&problem.graphs, &ties), ties, names, records, same_ids }
     }
@@ -59,12 +59,15 @@ impl Evidence {
         let mut lists = Vec::new();
         lists.extend(self.structure.iter().flat_map(|it| it.propose(search)));
         if by_text {
-            let search = &Search { is_thorough: false, ..*search };
-            lists.extend(self.records.iter().map(|it| it.propose(search)));
-            lists.extend(self.names.iter().map(|it| it.propose(search)));
+            lists.extend(self.propose_by_text(&Search { is_thorough: false, ..*search }));
         }
         lists.extend(self.same_ids.iter().map(|it| it.propose(search)));
         lists
+    }
+
+    pub(crate) fn propose_by_text(&self, search: &Search) -> Vec<Csr<u32>> {
+        let by_records = self.records.iter().map(|it| it.propose(search));
+        by_records.chain(self.names.iter().map(|it| it.propose(search))).collect()
     }
 
     /// Where runners-up are found, the cheapest source first.
@@ -140,7 +143,7 @@ impl Comparer<'_> {
     }
 
     /// Visits each candidate's place, the ratio of its names, and its features.
-    fn compare(
+    pub(crate) fn compare(
         &mut self,
         left: u32,
         rights: &[u32],

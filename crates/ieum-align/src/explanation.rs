@@ -1,9 +1,10 @@
 //! What the matcher learned, and why it proposes a pair.
 
-use ieum_store::Graph;
 use serde::Serialize;
 
 use crate::beliefs::Beliefs;
+use crate::contraction::Contraction;
+use crate::dedupe::Judge;
 use crate::evidence::Evidence;
 use crate::matcher::Matcher;
 use crate::records::RecordFeatures;
@@ -56,7 +57,8 @@ pub struct PairedColumns {
 /// The matcher's final state, kept to answer questions.
 #[derive(Debug)]
 pub struct Explanation {
-    graphs: [Graph; 2],
+    /// The graphs that the matcher saw, and how they stand for the problem's.
+    contraction: Contraction,
     /// Whether the matcher worked with the graphs the other way round.
     is_mirrored: bool,
     evidence: Evidence,
@@ -68,14 +70,19 @@ pub struct Explanation {
 
 impl Explanation {
     pub(crate) fn new(
-        graphs: [Graph; 2],
+        contraction: Contraction,
         is_mirrored: bool,
         matcher: Matcher,
         contradicted: Vec<Contradiction>,
     ) -> Self {
         let overlap = matcher.overlap.all_pairs() + matcher.given.len() as f32;
         let Matcher { evidence, scorer, beliefs, .. } = matcher;
-        Self { graphs, is_mirrored, evidence, scorer, beliefs, overlap, contradicted }
+        Self { contraction, is_mirrored, evidence, scorer, beliefs, overlap, contradicted }
+    }
+
+    pub(crate) fn within(Judge { evidence, beliefs, scorer }: Judge, contraction: Contraction) -> Self {
+        let (is_mirrored, overlap, contradicted) = (false, 0.0, Vec::new());
+        Self { contraction, is_mirrored, evidence, scorer, beliefs, overlap, contradicted }
     }
 
     /// The estimate leaves out uncorroborated pairs, but those that are accepted belong in it.
@@ -92,8 +99,8 @@ impl Explanation {
     /// The seeds that the evidence strongly contradicts, the worst first.
     pub fn contradicted_seeds(&self) -> Vec<Contradiction> {
         let oriented = |it: &Contradiction| Contradiction {
-            seed: self.oriented(it.seed),
-            rival: it.rival.map(|pair| self.oriented(pair)),
+            seed: self.restored(it.seed),
+            rival: it.rival.map(|pair| self.restored(pair)),
             ..*it
         };
         self.contradicted.iter().map(oriented).collect()
@@ -106,10 +113,10 @@ impl Explanation {
         let mut shared =
             structure.map(|it| SharedNeighbours::new(&it.neighbours.networks, &self.beliefs));
         move |pair| {
-            let pair = self.oriented(pair);
-            if (0..2).any(|side| pair[side] as usize >= self.graphs[side].entity_count()) {
+            if (0..2).any(|side| pair[side] as usize >= self.contraction.groups[side].node_count()) {
                 return Reasons::default();
             }
+            let pair = self.oriented(self.contraction.shrink(pair));
             let features = comparer.features(pair);
             let [by_id, records, all] = self.scorer.ratios(&features);
             // The stage of records weighs the names again, and that is no doing of the values.
@@ -142,7 +149,7 @@ impl Explanation {
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
         found.into_iter().map(|(_, edges, confidence)| SharedNeighbour {
             relations: self.relation_names(edges.map(|edge| edge.relation)),
-            entities: Some(self.oriented(edges.map(|edge| edge.neighbour))),
+            entities: Some(self.restored(edges.map(|edge| edge.neighbour))),
             confidence,
         })
     }
@@ -191,6 +198,10 @@ impl Explanation {
         )
     }
 
+    fn restored(&self, pair: Pair) -> Pair {
+        self.contraction.restore(self.oriented(pair))
+    }
+
     fn oriented<T>(&self, [a, b]: [T; 2]) -> [T; 2] {
         if self.is_mirrored { [b, a] } else { [a, b] }
     }
@@ -201,7 +212,7 @@ impl Explanation {
             format!(
                 "{}{}",
                 ["", "^"][relation % 2],
-                self.graphs[side].relations().get(relation / 2)
+                self.contraction.graphs[side ^ usize::from(self.is_mirrored)].relations().get(relation / 2)
             )
         }))
     }

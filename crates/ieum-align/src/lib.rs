@@ -22,7 +22,11 @@ mod beliefs;
 pub mod builtin;
 mod candidates;
 mod changes;
+mod contraction;
 mod contradicted;
+mod copies;
+mod dedupe;
+mod duplicates;
 mod evidence;
 mod explanation;
 mod matcher;
@@ -35,6 +39,7 @@ mod round;
 mod runners_up;
 mod same_ids;
 mod schedule;
+mod schema;
 mod score;
 mod sparse_lists;
 mod standouts;
@@ -42,13 +47,18 @@ mod structure;
 mod text;
 mod tie_breaks;
 
-pub use alignment::{Alignment, Candidate};
+pub use alignment::{Alignment, Candidate, Crowd};
 use builtin::Knowledge;
+use contraction::Contraction;
+pub use dedupe::{Clusters, dedupe};
 pub use contradicted::Contradiction;
 pub use explanation::{Correspondence, Explanation, PairedColumns, Reasons, SharedNeighbour};
-use ieum_graph::sigmoid;
+use ieum_graph::{Csr, sigmoid};
 use ieum_store::Graph;
-pub use problem::{Pair, Problem};
+
+pub(crate) fn knob(name: &'static str, default: f32) -> f32 { static K: std::sync::LazyLock<Vec<(String,f32)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k,v)| Some((k.strip_prefix("K_")?.into(), v.parse().ok()?))).collect()); K.iter().find(|it| it.0 == name).map_or(default, |it| it.1) } // KNOB
+pub use problem::{Pair, Pairing, Problem};
+pub use schema::Schema;
 
 /// How the default matcher runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -81,6 +91,9 @@ pub fn align_knowing(
     settings: &Settings,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Alignment {
+    let whole = &problem.normalised();
+    let contraction = Contraction::between(whole, settings.names);
+    let problem = &contraction.problem(whole);
     // The smaller graph always goes first, so that swapping the sides mirrors the result exactly.
     let size = |graph: &Graph| (graph.entity_count(), graph.triples().len(), graph.checksum());
     let is_mirrored = size(&problem.graphs[0]) > size(&problem.graphs[1]);
@@ -93,8 +106,8 @@ pub fn align_knowing(
     let contradicted = contradicted::contradicted(&oriented, &matcher);
     let round::Round { candidates, log_odds, are_uncorroborated, .. } =
         std::mem::take(&mut matcher.round);
-    let mut explanation =
-        Explanation::new(oriented.graphs.clone(), is_mirrored, matcher, contradicted);
+    let mut duplicates = matcher.duplicates.clone();
+    duplicates.rotate_left(usize::from(is_mirrored));
     let candidate = |(a, b): (u32, u32), log_odds: f32, is_uncorroborated: bool| {
         // Rounded, so that sums that differ only in their order stay tied.
         let score = (log_odds * 256.0).round() / 256.0;
@@ -107,8 +120,16 @@ pub fn align_knowing(
         solved.map(|((a, &b), at)| candidate((a, b), log_odds[at], are_uncorroborated[at]));
     let candidates = solved
         .chain(runners_up.entries().map(|(a, &(b, log_odds))| candidate((a, b), log_odds, false)));
-    let mut alignment = Alignment::new(problem, candidates);
-    explanation.include(&alignment.accepted());
+    let is_first = |it: &Candidate| (0..2).all(|side| duplicates[side].fellows(it.pair[side])[0] == it.pair[side]);
+    let between_things = Alignment::new(problem, candidates.filter(is_first));
+    let members = [0, 1].map(|side| {
+        let entities = 0..whole.sizes()[side] as u32;
+        let thing = |entity| duplicates[side].fellows(contraction.groups[side].group_of(entity))[0];
+        Csr::group(problem.sizes()[side], entities.map(|entity| (thing(entity), entity)))
+    });
+    let mut alignment = between_things.spread(whole, members);
+    let mut explanation = Explanation::new(contraction, is_mirrored, matcher, contradicted);
+    explanation.include(&between_things.accepted());
     alignment.explanation = Some(explanation);
     alignment
 }

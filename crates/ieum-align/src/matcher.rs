@@ -1,7 +1,7 @@
 //! The rounds of the default method: learn from the matches so far, search, score and assign.
 
 use foldhash::HashSet;
-use ieum_graph::{Csr, sigmoid};
+use ieum_graph::{Csr, Partition, sigmoid};
 
 use crate::beliefs::{Beliefs, FAINTEST};
 use crate::builtin::Knowledge;
@@ -13,7 +13,7 @@ use crate::review::{head_start, verdicts};
 use crate::round::Round;
 use crate::schedule::{Phase, Schedule};
 use crate::score::{Example, Outcome, Scorer, Training};
-use crate::{Pair, Problem, Settings};
+use crate::{Pair, Pairing, Problem, Settings, duplicates};
 
 /// A quarter of the seeds is held back for the scorer, up to this many. More teach it little, and
 /// are missed as evidence.
@@ -44,6 +44,8 @@ pub(crate) struct Matcher<'a> {
     pub beliefs: Beliefs,
     pub overlap: Overlap,
     pub round: Round,
+    /// Each side's duplicates. In the last round the first of a group stands for all.
+    pub duplicates: [Partition; 2],
 }
 
 impl<'a> Matcher<'a> {
@@ -72,6 +74,7 @@ impl<'a> Matcher<'a> {
             given,
             held_back,
             round: Round { candidates: Csr::empty(problem.sizes()[0]), ..Round::default() },
+            duplicates: problem.sizes().map(|size| Partition::joining(size, [])),
         }
     }
 
@@ -103,11 +106,21 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    fn find_duplicates(&mut self) {
+        let (given, round) = ((self.problem, &self.settings, self.knowledge), (&self.round, self.overlap.offset()));
+        self.duplicates = [0, 1].map(|side| duplicates::among_rivals(given, round, side));
+        self.evidence.records.iter_mut().for_each(|it| it.set_duplicates(&self.duplicates));
+    }
+
     fn next_round(&mut self, schedule: &Schedule) {
+        if schedule.phase == Phase::Last && self.problem.pairing == Pairing::Duplicates && self.settings.names {
+            self.find_duplicates();
+        }
         let carried = std::mem::take(&mut self.round).carried(&self.evidence.ties);
         let candidates = self.search(schedule, carried.pairs.map(|pair| pair.0));
         let carried = (schedule.phase != Phase::Last).then_some(&carried);
         let ratios = self.evidence.ratios(&candidates, carried, &self.beliefs, &self.scorer);
+        let (candidates, ratios) = duplicates::fold(&self.duplicates, candidates, ratios);
         let held_back: Vec<_> = self.held_back.iter().map(|pair| pair[0]).collect();
         let rights = self.problem.sizes()[1];
         self.round = Round::solve(candidates, ratios, rights, &mut self.overlap, &held_back);

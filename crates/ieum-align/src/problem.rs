@@ -7,6 +7,18 @@ use ieum_store::Graph;
 /// A left entity and a right entity, by their numbers in their graphs.
 pub type Pair = [u32; 2];
 
+/// How many partners an entity may have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pairing {
+    /// Several, if those are themselves one thing.
+    #[default]
+    Duplicates,
+    /// One.
+    OneToOne,
+    /// Any number, in the same graph.
+    Within,
+}
+
 /// Two graphs and what is already known about them. Index 0 is left, and 1 is right.
 ///
 /// Every value of the fields is valid. A pair with a number that its graph lacks says nothing.
@@ -14,7 +26,7 @@ pub type Pair = [u32; 2];
 pub struct Problem {
     /// The graphs.
     pub graphs: [Graph; 2],
-    /// Pairs known to be the same. Of those that share an entity, none is taken as known.
+    /// Pairs known to be the same. If matches are one to one, none of those that share an entity is.
     pub seeds: Vec<Pair>,
     /// Pairs known to differ, which are never proposed.
     pub different: Vec<Pair>,
@@ -29,6 +41,8 @@ pub struct Problem {
     pub among: [Option<Vec<bool>>; 2],
     /// How many candidates are wanted for each left entity. It starts at ten, and fewer save time.
     pub top: usize,
+    /// How many partners an entity may have.
+    pub pairing: Pairing,
 }
 
 impl Problem {
@@ -45,7 +59,17 @@ impl Problem {
             asked: Vec::new(),
             among: [None, None],
             top: Self::USUAL_TOP,
+            pairing: Pairing::default(),
         }
+    }
+
+    /// One graph whose duplicates are to be found. It stands on both sides.
+    pub fn within(graph: Graph) -> Self {
+        Self { pairing: Pairing::Within, ..Self::new([graph.clone(), graph]) }
+    }
+
+    pub(crate) fn is_within(&self) -> bool {
+        self.pairing == Pairing::Within
     }
 
     /// The number of entities on each side.
@@ -76,7 +100,9 @@ impl Problem {
         for pair in &seeds {
             (0..2).for_each(|side| uses[side][pair[side] as usize] += 1);
         }
-        seeds.retain(|pair| (0..2).all(|side| uses[side][pair[side] as usize] == 1));
+        if self.pairing == Pairing::OneToOne {
+            seeds.retain(|pair| (0..2).all(|side| uses[side][pair[side] as usize] == 1));
+        }
         Self {
             graphs: self.graphs.clone(),
             seeds,
@@ -88,6 +114,7 @@ impl Problem {
             asked: existing(&self.asked),
             among: self.among.clone(),
             top: self.top.min(sizes[0].max(sizes[1])),
+            pairing: self.pairing,
         }
     }
 
@@ -105,7 +132,7 @@ impl Problem {
                 .collect(),
             asked: flip(&self.asked),
             among: [1, 0].map(|side| self.among[side].clone()),
-            top: self.top,
+            ..*self
         }
     }
 }
@@ -163,7 +190,7 @@ mod tests {
             among in uniform2(option::of(vec(any::<bool>(), 0..9))),
             top in prop_oneof![0..3usize, Just(usize::MAX)],
         ) {
-            let problem = Problem { graphs, seeds, different, reviewed, previous, asked, among, top };
+            let problem = Problem { graphs, seeds, different, reviewed, previous, asked, among, top, pairing: Pairing::OneToOne };
             let alignment = align(&problem, &Settings::default(), &|_, _| ());
             let candidates = alignment.candidates().items();
             prop_assert!(candidates.iter().all(|it| (0.0..=1.0).contains(&it.confidence)));

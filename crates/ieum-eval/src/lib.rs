@@ -9,12 +9,14 @@
 //! ```
 
 mod calibration;
+mod clusters;
 pub mod links;
 mod matches;
 mod ranking;
 mod retrieval;
 
 pub use calibration::calibration_error;
+pub use clusters::{ClusterScores, Rates};
 pub use matches::{Acceptance, GoldPairs, is_accepted};
 pub use ranking::{Ranking, rank_among};
 pub use retrieval::Retrieval;

@@ -83,6 +83,9 @@ fn add_rows(
     graph: &mut GraphBuilder,
 ) -> Result<Reading> {
     table.explain(columns.describe(&table.sample));
+    if let GraphColumns::Records(records) | GraphColumns::Both(_, records) = columns {
+        table.name_columns(&records.labels);
+    }
     let header = table.sample.header.clone();
     let is_sparql = !header.is_empty() && header.iter().all(|it| it.written.starts_with('?'));
     let (literals, seen, ends) = Default::default();
@@ -192,7 +195,8 @@ impl RowAdder<'_> {
                 let language = literal.as_ref().and_then(|it| it.language()).unwrap_or_default();
                 if is_label {
                     self.graph.add_label_in(id, text, language);
-                } else if self.options.keeps_language(language) {
+                }
+                if (!is_label || self.options.keeps_label_columns) && self.options.keeps_language(language) {
                     self.graph.add_attribute(
                         id,
                         name,

@@ -1,4 +1,4 @@
-//! Lists of labels, and lists of ids.
+//! Lists of labels, of ids, and of clusters.
 
 use std::path::Path;
 
@@ -7,7 +7,8 @@ use ieum_store::GraphBuilder;
 use crate::columns::{Purpose, lists};
 use crate::rdf::literal_in_cell;
 use crate::source::{Source, TableSource};
-use crate::table::Needs;
+use crate::matches::pairs::number;
+use crate::table::{Needs, unguard};
 use crate::{Encoding, ReadOptions, Reading, Result};
 
 /// Adds rows of id and label.
@@ -64,4 +65,36 @@ pub fn read_ids(path: &Path, encoding: Encoding) -> Result<(Vec<String>, Reading
             Ok((ids, reading))
         },
     )
+}
+
+/// A row of a file of clusters.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Membership {
+    /// The record.
+    pub id: String,
+    /// Its cluster's name, which is empty for a record that is alone.
+    pub cluster: String,
+    /// How sure the row's writer was.
+    pub confidence: Option<f32>,
+    /// Where the row is in its file.
+    pub line: u64,
+}
+
+/// Reads rows of an id, its cluster, and perhaps a confidence.
+pub fn read_clusters(path: &Path, encoding: Encoding) -> Result<(Vec<Membership>, Reading)> {
+    let options = &encoding.into();
+    Source::open(path, options)?.table()?.read(Purpose::Clusters, options, |mut table| {
+        let (id, (cluster, confidence)) = (lists::id_column(&table.sample), lists::cluster_columns(&table.sample));
+        let used = Vec::from_iter([id, cluster].into_iter().chain(confidence));
+        table.explain(("ids and their clusters".into(), table.sample.names_besides(&used)));
+        let (is_guarded, mut rows) = (table.is_delimited(), Vec::new());
+        let needs = Needs { described: "an id and its cluster", ids: &[id], cells: cluster + 1 };
+        let reading = table.read(needs, |row, line, _| {
+            let [id, cluster] = [id, cluster].map(|at| if is_guarded { unguard(row.get(at)) } else { row.get(at) }.into());
+            let confidence = number(confidence.map_or("", |at| row.get(at)))?;
+            rows.push(Membership { id, cluster, confidence, line });
+            Ok(())
+        })?;
+        Ok((rows, reading))
+    })
 }

@@ -1,10 +1,12 @@
 //! What a user can say about how a file is to be read.
 
-use crate::Encoding;
+use crate::{Encoding, Frame};
 
 /// How to read a file, where its own contents are not to decide.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
+    /// A table in memory to read in place of the file, whose path then only names it in messages.
+    pub frame: Option<Frame>,
     /// The encoding of a text file.
     pub encoding: Encoding,
     /// The column of ids, which makes a table one of records. An empty name numbers the rows.
@@ -17,6 +19,8 @@ pub struct ReadOptions {
     pub languages: Vec<String>,
     /// Keep only the entities of these classes.
     pub classes: Vec<String>,
+    /// Add the columns of labels as attributes too, so that the table can be written out again.
+    pub keeps_label_columns: bool,
     /// Count the lines that cannot be read, and go on.
     pub skip_bad_lines: bool,
     /// How the flags that set these begin, such as `--left-`, so that an error can name the one

@@ -14,6 +14,10 @@ pub struct Reading {
     pub file: String,
     /// Its format, then what its columns were taken to mean, then anything else of note.
     pub remarks: Vec<String>,
+    /// The names of the columns of a table of records, in their order.
+    pub columns: Vec<String>,
+    /// Those that were read as labels.
+    pub label_columns: Vec<String>,
     /// The columns or fields that were not read.
     pub ignored: Vec<String>,
     /// The rows whose id an earlier row has.
@@ -58,7 +62,7 @@ impl Reading {
             self.bad_lines.add(line, why);
             return Ok(());
         }
-        let way_out = options.flag_prefix.map_or("", |_| " (--skip-bad-lines skips such lines)");
+        let way_out = options.flag_prefix.filter(|it| it.starts_with("--")).map_or("", |_| " (--skip-bad-lines skips such lines)");
         Err(self.error_at(line, format!("{why}{way_out}")))
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use oxrdfio::RdfFormat;
 
-use crate::{Error, Input, ReadOptions, Result, format_extension, rdf, wikidata};
+use crate::{Error, Frame, Input, ReadOptions, Result, format_extension, rdf, wikidata};
 
 /// A file that is open and whose format is known.
 pub(crate) enum Source {
@@ -21,10 +21,14 @@ pub(crate) enum TableSource {
     JsonLines(Input),
     Workbook(String, File),
     Parquet(String, File),
+    Frame(String, Frame),
 }
 
 impl Source {
     pub(crate) fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        if let Some(frame) = &options.frame {
+            return Ok(Self::Table(TableSource::Frame(path.display().to_string(), frame.clone())));
+        }
         if let Some(table) = open_binary(path)? {
             return Ok(Self::Table(table));
         }

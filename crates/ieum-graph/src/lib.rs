@@ -13,10 +13,12 @@ mod accumulator;
 mod components;
 mod csr;
 mod matching;
+mod partition;
 mod prefetch;
 
 pub use accumulator::{Accumulator, keep_best};
 pub use components::Connectivity;
 pub use csr::Csr;
 pub use matching::{Matching, sigmoid};
+pub use partition::Partition;
 pub use prefetch::{prefetch, prefetch_at};

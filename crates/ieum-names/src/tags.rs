@@ -37,6 +37,22 @@ pub const fn tag_count(kinds: usize) -> usize {
     1 + POSITIONS * kinds
 }
 
+/// A row of ones and zeros over the tags for each answer: no name, each type, then no and yes to
+/// "does it start here?" and to "does it end here?".
+pub(crate) fn answers_of_tags(kinds: usize) -> Vec<f32> {
+    let tags = tag_count(kinds);
+    let mut rows = vec![0.0; (kinds + 5) * tags];
+    rows[0] = 1.0;
+    for kind in 0..kinds {
+        for (position, starts, ends) in [(FIRST, 1, 0), (INNER, 0, 0), (LAST, 0, 1), (ONLY, 1, 1)] {
+            for answer in [1 + kind, kinds + 1 + starts, kinds + 3 + ends] {
+                rows[answer * tags + tag(kind, position)] = 1.0;
+            }
+        }
+    }
+    rows
+}
+
 fn tag(kind: usize, position: usize) -> usize {
     1 + POSITIONS * kind + position
 }

@@ -75,25 +75,32 @@ impl GraphBuilder {
 
     /// Adds everything in another graph.
     pub fn add_graph(&mut self, graph: &Graph) {
-        for entity in 0..graph.entity_count() as u32 {
-            let id = graph.id(entity);
-            self.add_entity(id);
-            graph.tagged_labels(entity).for_each(|(label, tag)| self.add_label_in(id, label, tag));
-            for (key, value) in graph.attributes(entity) {
-                self.add_attribute(id, graph.attribute_keys().get(key as usize), value);
-            }
+        self.add_renamed(graph, |entity| graph.id(entity), |_| true);
+    }
+
+    /// Adds another graph under other ids, with the attributes whose keys it `keeps`.
+    pub fn add_renamed<'a>(&mut self, graph: &Graph, id: impl Fn(u32) -> &'a str, keeps: impl Fn(&str) -> bool) {
+        (0..graph.entity_count() as u32).for_each(|it| self.add_texts(id(it), (graph, it), &keeps));
+        for &[head, number, tail] in graph.triples() {
+            self.add_triple(id(head), graph.relations().get(number as usize), id(tail));
         }
-        for &[head, relation, tail] in graph.triples() {
-            self.add_triple(
-                graph.id(head),
-                graph.relations().get(relation as usize),
-                graph.id(tail),
-            );
-        }
+    }
+
+    /// Adds an entity with the labels and attributes of one in another graph.
+    pub fn add_texts(&mut self, id: &str, (graph, entity): (&Graph, u32), keeps: impl Fn(&str) -> bool) {
+        self.add_entity(id);
+        graph.tagged_labels(entity).for_each(|(label, tag)| self.add_label_in(id, label, tag));
+        let named = graph.attributes(entity).map(|(key, it)| (graph.attribute_keys().get(key as usize), it));
+        named.filter(|it| keeps(it.0)).for_each(|(key, value)| self.add_attribute(id, key, value));
     }
 
     /// Numbers everything in the order of its id and builds the graph in memory.
     pub fn build(self) -> Result<Graph> {
+        Ok(self.build_in_order()?.0)
+    }
+
+    /// The same, with the entities' numbers in the order in which they were first added.
+    pub fn build_in_order(self) -> Result<(Graph, Vec<u32>)> {
         let mut segment = SegmentBuilder::default();
         let entities = self.entities.write_sorted("ids", &mut segment)?;
         let relations = self.relations.write_sorted("relations", &mut segment)?;
@@ -137,7 +144,7 @@ impl GraphBuilder {
         segment.add("attribute_offsets", &offsets(entities.len(), owners));
         segment.add("attribute_keys", &keys);
         segment.add_strings("attribute_values", attributes.iter().map(|attribute| &attribute.2))?;
-        Graph::new(segment.build()?)
+        Ok((Graph::new(segment.build()?)?, entities))
     }
 }
 

@@ -32,4 +32,4 @@ pub use layers::Layers;
 pub use model::{FILES, Model};
 pub use tokeniser::{Piece, Tokeniser};
 pub use toy::toy;
-pub use tuner::{Tuner, rate_share};
+pub use tuner::{Tuner, adam, rate_share};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use candle_core::backprop::GradStore;
 use candle_core::{DType, Device, Var};
-use candle_nn::{AdamW, Optimizer, VarBuilder};
+use candle_nn::{AdamW, Optimizer, ParamsAdamW, VarBuilder};
 use ieum_ops::AdaGrad;
 
 use crate::{Layers, Model, Result};
@@ -16,6 +16,12 @@ const WORD_RATE: f64 = 10.0;
 pub fn rate_share(step: usize, steps: usize) -> f64 {
     let done = (step as f64 + 0.5) / steps as f64;
     (done / 0.1).min((1.0 - done) / 0.9)
+}
+
+/// AdamW with RoBERTa's short memory of gradients' sizes (Liu et al. 2019). With the usual long
+/// one, the large gradients of the first steps would damp all the rest of a short run.
+pub fn adam(variables: Vec<Var>) -> Result<AdamW> {
+    Ok(AdamW::new(variables, ParamsAdamW { lr: 0.0, beta2: 0.98, ..Default::default() })?)
 }
 
 /// A copy of a model that learns.
@@ -40,7 +46,7 @@ impl Tuner {
         let layers = Layers::new(&model.config, &builder)?;
         let is_words = |(_, variable): &(String, Var)| variable.id() == layers.words.values().id();
         let (words, dense): (Vec<_>, Vec<_>) = variables.clone().into_iter().partition(is_words);
-        let dense = AdamW::new_lr(dense.into_iter().map(|(_, variable)| variable).collect(), 0.0)?;
+        let dense = adam(dense.into_iter().map(|(_, variable)| variable).collect())?;
         Ok(Self {
             start: model.clone(),
             variables,

@@ -58,10 +58,12 @@ pub(crate) struct Columns {
     pub(super) columns: [Vec<Column>; 2],
     /// The pairs of columns that look alike with no match to go by.
     pub(super) suggested: HashSet<[u32; 2]>,
+    /// Whether both sides are one table, in which each column corresponds to itself.
+    pub(super) is_within: bool,
 }
 
 impl Columns {
-    pub(super) fn new(tables: [Table; 2], ties: &TieBreaks) -> Self {
+    pub(super) fn new(tables: [Table; 2], ties: &TieBreaks, is_within: bool) -> Self {
         let mut numbers = IndexMap::<&str, ValueKind, RandomState>::default();
         let mut cells = tables.each_ref().map(|table| {
             table.cells.map(|cell| {
@@ -99,8 +101,9 @@ impl Columns {
             };
             by_column.rows().zip(0..).map(describe).collect()
         });
-        let suggested = suggest(&columns, &counts, values.len());
-        Self { values, cells, columns, suggested }
+        let mut suggested = suggest(&columns, &counts, values.len());
+        suggested.retain(|[left, right]| !is_within || left == right);
+        Self { values, cells, columns, suggested, is_within }
     }
 
     pub(super) fn can_compare(&self, pair: Pair) -> bool {

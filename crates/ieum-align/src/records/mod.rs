@@ -8,7 +8,8 @@ mod table;
 mod terms;
 
 pub(crate) use columns::Columns;
-use ieum_graph::Csr;
+use ieum_graph::{Csr, Partition};
+use ieum_store::Graph;
 use pairing::ColumnPair;
 pub(crate) use table::{Table, are_row_numbers};
 use terms::{TermComparer, Terms};
@@ -84,10 +85,10 @@ pub(crate) struct Records {
 impl Records {
     pub(crate) fn new(problem: &Problem, tables: [Table; 2], ties: &TieBreaks) -> Self {
         let mut terms = Terms::new(problem, &tables, ties);
-        let columns = Columns::new(tables, ties);
+        let columns = Columns::new(tables, ties, problem.is_within());
         // Records that look most alike show which columns correspond (Bilke and Naumann 2005). They
         // were chosen for agreeing, and so do not show how often true matches do.
-        let closest = terms.closest_pairs(ties);
+        let closest = if problem.is_within() { Vec::new() } else { terms.closest_pairs(ties) };
         terms.learn(&closest);
         let mut paired = pairing::pair(&columns, &closest);
         paired.iter_mut().for_each(ColumnPair::forget_matches);
@@ -99,6 +100,11 @@ impl Records {
             self.paired = pairing::pair(&self.columns, matches);
             self.terms.learn(matches);
         }
+    }
+
+    /// Duplicates are no rivals of each other from now on.
+    pub(crate) fn set_duplicates(&mut self, groups: &[Partition; 2]) {
+        self.terms.duplicates = Some(groups.clone());
     }
 
     pub(crate) fn propose(&self, search: &Search) -> Csr<u32> {
@@ -155,4 +161,21 @@ impl<'a> RecordComparer<'a> {
         found.compared = (1.0 + found.compared).ln();
         Some(found)
     }
+}
+
+/// The attribute keys, or else labels, that hold the names or mostly agree among the matches.
+/// A column that was joined from two is one with no other.
+pub(crate) fn united_columns(
+    tables: [Table; 2],
+    graphs: &[Graph; 2],
+    matches: &[(Pair, f32)],
+    ties: &TieBreaks,
+) -> Vec<[Option<u32>; 2]> {
+    let columns = Columns::new(tables, ties, false);
+    let united = |pair: ColumnPair| {
+        let (keys, headers) = (pair.columns.map(|column| column.checked_sub(1)), pair.headers(&columns));
+        let is_whole = |side: usize| headers[side] == keys[side].map_or("label", |it| graphs[side].attribute_keys().get(it as usize));
+        (is_whole(0) && is_whole(1) && (pair.are_names || pair.agreement()? >= 0.5)).then_some(keys)
+    };
+    pairing::pair(&columns, matches).into_iter().filter_map(united).collect()
 }

@@ -37,7 +37,7 @@ const SYNONYM_SHARE: f32 = 0.7;
 /// A left column and a right column that say the same thing.
 #[derive(Clone, Debug)]
 pub(crate) struct ColumnPair {
-    columns: [u32; 2],
+    pub(super) columns: [u32; 2],
     pub(super) are_names: bool,
     /// The right value that each left one stands for, as 男 does for 남.
     synonyms: HashMap<u32, u32>,
@@ -51,7 +51,8 @@ pub(crate) struct ColumnPair {
 /// Pairs each column at most once, those that say most about the matches first.
 pub(super) fn pair(columns: &Columns, matches: &[(Pair, f32)]) -> Vec<ColumnPair> {
     let matches = &matches[..matches.len().min(SAMPLE)];
-    let mut candidates = voted(columns, &matches[..matches.len().min(SAMPLE / 2)]);
+    let voters = if columns.is_within { 0 } else { matches.len().min(SAMPLE / 2) };
+    let mut candidates = voted(columns, &matches[..voters]);
     for &pair in &columns.suggested {
         candidates.entry(pair).or_default();
     }

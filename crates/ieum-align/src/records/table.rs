@@ -5,6 +5,7 @@ use ieum_store::Graph;
 use ieum_text::{DateOrder, Value, ValueKind, is_placeholder, sino_korean};
 
 use super::reshape;
+use crate::Problem;
 use crate::text::{Script, ScriptCounts, folded};
 use crate::tie_breaks::TieBreaks;
 
@@ -35,8 +36,12 @@ pub(crate) struct Table {
 
 impl Table {
     /// `None` if neither side has attributes.
-    pub(crate) fn of(graphs: &[Graph; 2], ties: &TieBreaks) -> Option<[Self; 2]> {
+    pub(crate) fn of(problem: &Problem, ties: &TieBreaks) -> Option<[Self; 2]> {
+        let graphs = &problem.graphs;
         graphs.iter().any(|graph| graph.attribute_count() > 0).then_some(())?;
+        if problem.is_within() {
+            return Some([Self::new(&graphs[0]), Self::new(&graphs[0])]);
+        }
         let mut tables = graphs.each_ref().map(Self::new);
         let scripts: [ScriptCounts; 2] = tables.each_ref().map(|table| {
             table.cells.items().iter().map(|cell| Script::of(&cell.value.key)).collect()

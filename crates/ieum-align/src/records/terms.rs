@@ -1,7 +1,7 @@
 //! Records as bags of terms, whatever column each term is in. They need no learning, and so find
 //! the first matches.
 
-use ieum_graph::{Csr, keep_best};
+use ieum_graph::{Csr, Partition, keep_best};
 use ieum_text::{ValueKind, sino_korean};
 use rayon::prelude::*;
 
@@ -36,6 +36,8 @@ pub(super) struct Terms {
     closest: [Csr<(u32, f32)>; 2],
     /// The lower quartile of the matches' similarities.
     usual: f32,
+    pub(super) duplicates: Option<[Partition; 2]>,
+    is_within: bool,
 }
 
 impl Terms {
@@ -56,10 +58,15 @@ impl Terms {
             code_grams,
             closest: Default::default(),
             usual: USUAL_SIMILARITY,
+            duplicates: None,
+            is_within: problem.is_within(),
         };
         let nothing = Beliefs::new(problem.sizes(), &[]);
         let fixed = problem.sizes().map(|size| vec![false; size]);
         terms.closest = [0, 1].map(|side| {
+            if side == 1 && problem.is_within() {
+                return Csr::default();
+            }
             let search = Search::new(side, (problem, ties), &nothing, &fixed);
             terms.search(&search, search.share_of(KEPT))
         });
@@ -147,10 +154,15 @@ impl Terms {
     /// How far a pair's similarity is above each record's best other one, the lesser first.
     fn margins(&self, pair: Pair, similarity: f32) -> [f32; 2] {
         let [a, b] = [0, 1].map(|side| {
-            let rival = self.closest[side]
-                .row(pair[side] as usize)
-                .iter()
-                .find(|it| it.0 != pair[1 - side]);
+            if self.is_within {
+                let closest = self.closest[0].row(pair[side] as usize);
+                let rank = crate::knob("RANK", 7.0) as usize;
+                let rival = closest.get(rank).map_or(0.0, |it| it.1);
+                return ((similarity - rival) * crate::knob("MSCALE", 1.0)).max(crate::knob("FLOOR", -1.0)).min(crate::knob("CEIL", 1.0));
+            }
+            let group = |it| self.duplicates.as_ref().map_or(it, |all| all[1 - side].group_of(it));
+            let mut closest = self.closest[side].row(pair[side] as usize).iter();
+            let rival = closest.find(|it| group(it.0) != group(pair[1 - side]));
             similarity - rival.map_or(0.0, |rival| rival.1)
         });
         [a.min(b), a.max(b)]

@@ -67,6 +67,11 @@ impl Structure {
         })
     }
 
+    /// For each left relation, the right ones seen beside it. Odd numbers are inverses.
+    pub(crate) fn relation_counts(graphs: &[Graph; 2], beliefs: &Beliefs) -> Csr<(u32, f32)> {
+        relations::Relations::learn(&graphs.each_ref().map(Network::new), beliefs).counts
+    }
+
     pub(crate) fn learn(&mut self, beliefs: &Beliefs) {
         self.neighbours.learn(beliefs);
         self.surroundings.learn(beliefs);

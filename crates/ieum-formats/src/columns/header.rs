@@ -20,7 +20,7 @@ pub(crate) fn is_named_header(row: &Cells, purpose: Purpose, options: &ReadOptio
             Purpose::Graph => has_id || graph::named_ends(&header).is_some(),
             Purpose::Records => has_id,
             Purpose::Labels => lists::named_labels(&header).is_some(),
-            Purpose::Ids => lists::named_id(&header).is_some(),
+            Purpose::Ids | Purpose::Clusters => lists::named_id(&header).is_some(),
             Purpose::Pairs => pairs::named_ends(&header).is_some(),
             Purpose::Entities => has_id || entities::names_title(&header),
         }
@@ -162,7 +162,7 @@ impl Likeness {
             _ if self.recurs && (width <= 3 || familiar < 2) => false,
             Purpose::Ids => false,
             Purpose::Pairs if self.names_verdict => true,
-            Purpose::Labels | Purpose::Pairs => {
+            Purpose::Labels | Purpose::Pairs | Purpose::Clusters => {
                 familiar >= 2 || unlike >= width && (familiar > 0 || self.rows_below > 2)
             }
             Purpose::Graph if width == 1 => familiar == 1,

@@ -29,6 +29,13 @@ pub(crate) fn label_columns(sample: &Sample) -> Vec<usize> {
     if named.is_empty() { vec![if is_last { id - 1 } else { id + 1 }] } else { named }
 }
 
+/// The columns of each record's cluster, which is named so or else is beside the ids, and confidence.
+pub(crate) fn cluster_columns(sample: &Sample) -> (usize, Option<usize>) {
+    let named = sample.find(|column| column.is_among("cluster clusterid group groupid trueid"));
+    let beside = usize::from(id_column(sample) == 0);
+    (named.unwrap_or(beside), sample.find(|column| column.is_among("confidence")))
+}
+
 /// The meaning of a list's columns in words.
 pub(crate) fn describe(sample: &Sample, id: usize, labels: &[usize]) -> String {
     let (ids, names) = (sample.listed([id]), sample.listed(labels.iter().copied()));

@@ -30,6 +30,7 @@ pub(crate) enum Purpose {
     Labels,
     Ids,
     Pairs,
+    Clusters,
     /// A linker's entities.
     Entities,
 }
@@ -39,7 +40,7 @@ impl Purpose {
     pub(crate) fn widths(self) -> (usize, usize) {
         match self {
             Self::Graph => (3, 3),
-            Self::Records | Self::Labels | Self::Entities => (2, 2),
+            Self::Records | Self::Labels | Self::Clusters | Self::Entities => (2, 2),
             Self::Ids => (1, 1),
             Self::Pairs => (2, 3),
         }

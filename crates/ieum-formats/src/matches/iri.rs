@@ -11,22 +11,27 @@ const ESCAPED_IN_MINTED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_')
 /// An id as it is if it is an IRI, and else in a namespace for its side. Mending an IRI that is
 /// not valid would make it another id.
 pub(super) fn iri_of_id(id: &str, side: usize) -> String {
+    iri_in(MINTED[side], id)
+}
+
+/// The same for any namespace.
+pub(crate) fn iri_in(namespace: &str, id: &str) -> String {
     let bare = id.strip_prefix('<').and_then(|id| id.strip_suffix('>')).unwrap_or(id);
     let is_iri = (bare.contains("://") || bare.starts_with("urn:"))
         && !bare.starts_with("urn:ieum:")
         && NamedNode::new(bare).is_ok();
-    if is_iri { bare.into() } else { minted(id, side) }
+    if is_iri { bare.into() } else { minted(namespace, id) }
 }
 
 /// The same in ASCII, as RFC 3987 maps an IRI to a URI.
 pub(super) fn uri_of_id(id: &str, side: usize) -> String {
     let iri = iri_of_id(id, side);
     let uri = utf8_percent_encode(&iri, &AsciiSet::EMPTY).to_string();
-    if canonical_id(&uri) == canonical_id(&iri) { uri } else { minted(id, side) }
+    if canonical_id(&uri) == canonical_id(&iri) { uri } else { minted(MINTED[side], id) }
 }
 
-fn minted(id: &str, side: usize) -> String {
-    format!("{}{}", MINTED[side], utf8_percent_encode(id, ESCAPED_IN_MINTED))
+fn minted(namespace: &str, id: &str) -> String {
+    format!("{namespace}{}", utf8_percent_encode(id, ESCAPED_IN_MINTED))
 }
 
 /// The inverse of [`iri_of_id`].

@@ -1,8 +1,8 @@
 //! Matches, in each form that they are written and read.
 
-mod iri;
+pub(crate) mod iri;
 mod oaei;
-mod pairs;
+pub(crate) mod pairs;
 mod sssom;
 
 use std::borrow::Cow;
@@ -15,13 +15,12 @@ use serde::Serialize;
 
 use self::iri::iri_of_id;
 pub use self::pairs::{IdPair, PairFile, read_pair_table, read_pairs};
-use crate::compression::is_compressed;
-use crate::table::{TableFormat, Value};
+use crate::table::{Sheet, TableFormat, Value};
 use crate::{Error, Result, format_extension};
 
 const OWL: &str = "http://www.w3.org/2002/07/owl#";
 const SAME_AS: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.w3.org/2002/07/owl#sameAs");
-const TEXT: Value = Value::Text(Cow::Borrowed(""));
+const TEXT: Value = Value::TEXT;
 
 /// One proposed pair.
 #[derive(Clone, Debug, Serialize)]
@@ -67,19 +66,16 @@ impl MatchFormat {
     pub fn of(path: &Path) -> Result<Self> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let refused = |problem| Err(Error::file(&path.display().to_string(), problem));
-        Ok(match format_extension(path).as_str() {
-            "tsv" if name.contains(".sssom.tsv") => Self::Sssom,
-            "" | "tsv" | "tab" | "txt" => Self::Tsv,
-            "csv" => Self::Csv,
-            "xlsx" | "parquet" if is_compressed(path) => {
-                return refused("this form is compressed already; drop the last suffix");
-            }
-            "xlsx" => Self::Xlsx,
-            "parquet" => Self::Parquet,
-            "jsonl" | "ndjson" => Self::JsonLines,
-            "nt" => Self::NTriples,
-            "ttl" => Self::Turtle,
-            "rdf" => Self::Oaei,
+        Ok(match (TableFormat::of(path)?, format_extension(path).as_str()) {
+            (_, "tsv") if name.contains(".sssom.tsv") => Self::Sssom,
+            (Some(TableFormat::Tsv), _) => Self::Tsv,
+            (Some(TableFormat::Csv), _) => Self::Csv,
+            (Some(TableFormat::Workbook), _) => Self::Xlsx,
+            (Some(TableFormat::Parquet), _) => Self::Parquet,
+            (_, "jsonl" | "ndjson") => Self::JsonLines,
+            (_, "nt") => Self::NTriples,
+            (_, "ttl") => Self::Turtle,
+            (_, "rdf") => Self::Oaei,
             _ => {
                 return refused(
                     "matches are written as .tsv, .csv, .xlsx, .parquet, .jsonl, .nt, .ttl, \
@@ -97,14 +93,14 @@ impl MatchFormat {
     /// Writes the rows.
     pub fn write<'a>(
         self,
-        rows: impl Iterator<Item = MatchRow<'a>>,
+        rows: impl Iterator<Item = MatchRow<'a>> + 'a,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         match self {
-            Self::Tsv => write_table(rows, TableFormat::Tsv, out),
-            Self::Csv => write_table(rows, TableFormat::Csv, out),
-            Self::Xlsx => write_table(rows, TableFormat::Workbook, out),
-            Self::Parquet => write_table(rows, TableFormat::Parquet, out),
+            Self::Tsv => match_table(rows).write(TableFormat::Tsv, out),
+            Self::Csv => match_table(rows).write(TableFormat::Csv, out),
+            Self::Xlsx => match_table(rows).write(TableFormat::Workbook, out),
+            Self::Parquet => match_table(rows).write(TableFormat::Parquet, out),
             Self::NTriples => write_rdf(rows, RdfFormat::NTriples, out),
             Self::Turtle => write_rdf(rows, RdfFormat::Turtle, out),
             Self::Sssom => sssom::write(&rows.collect::<Vec<_>>(), out),
@@ -117,11 +113,8 @@ impl MatchFormat {
     }
 }
 
-fn write_table<'a>(
-    rows: impl Iterator<Item = MatchRow<'a>>,
-    format: TableFormat,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+/// The rows as a table.
+pub fn match_table<'a>(rows: impl Iterator<Item = MatchRow<'a>> + 'a) -> Sheet<'a> {
     let header = [
         ("left", TEXT),
         ("right", TEXT),
@@ -136,7 +129,7 @@ fn write_table<'a>(
             [row.left.into(), row.right.into(), row.left_label, row.right_label].map(Value::Text);
         [left, right, rank, confidence, left_label, right_label]
     };
-    format.write(header, rows.map(cells), out)
+    Sheet::new(header, rows.map(cells))
 }
 
 fn write_rdf<'a>(

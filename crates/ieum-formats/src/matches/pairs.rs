@@ -55,8 +55,8 @@ pub struct PairFile {
 
 impl PairFile {
     /// Reads a table, SSSOM, an OAEI alignment, or RDF's `owl:sameAs` and `owl:differentFrom`.
-    pub fn read(path: &Path, encoding: Encoding) -> Result<Self> {
-        match Source::open(path, &encoding.into())? {
+    pub fn read(path: &Path, options: impl Into<ReadOptions>) -> Result<Self> {
+        match Source::open(path, &options.into())? {
             Source::Rdf(input, format) => from_rdf(input, format),
             source => from_table(source.table()?),
         }
@@ -175,7 +175,7 @@ fn rank(cell: &str) -> std::result::Result<Option<usize>, String> {
 }
 
 /// Ranks and confidences have no thousands, so a comma can only be a decimal one.
-pub(super) fn number(cell: &str) -> std::result::Result<Option<f32>, String> {
+pub(crate) fn number(cell: &str) -> std::result::Result<Option<f32>, String> {
     let parse = || {
         let number = cell.replace(',', ".").parse().ok().filter(|n: &f32| n.is_finite());
         number.ok_or_else(|| format!("{} is not a number", quoted(cell)))

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::iri::{MINTED, id_of_iri, uri_of_id};
 use super::{MatchRow, TEXT};
-use crate::table::{TableFormat, Value};
+use crate::table::{Sheet, TableFormat, Value};
 use crate::{Input, Result};
 
 pub(super) fn write(rows: &[MatchRow], out: &mut dyn Write) -> io::Result<()> {
@@ -53,7 +53,7 @@ pub(super) fn write(rows: &[MatchRow], out: &mut dyn Write) -> io::Result<()> {
             texts.get(at).map_or(row.confidence(), |&it| Value::Text(it.into()))
         })
     });
-    TableFormat::Tsv.write(header, cells, out)
+    Sheet::new(header, cells).write(TableFormat::Tsv, out)
 }
 
 /// A prefix for each namespace met: `left`, `left2` and so on.

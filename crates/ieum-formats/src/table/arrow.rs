@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Decimal256Type, Float16Type, Float32Type, Float64Type};
-use arrow_array::{Array, downcast_integer_array, downcast_temporal_array};
+use arrow_array::{Array, OffsetSizeTrait, downcast_integer_array, downcast_temporal_array};
 use arrow_schema::DataType;
 
 use super::workbook::without_midnight;
@@ -40,12 +40,25 @@ impl Texts {
         self.text.clear();
         self.ends.clear();
         self.room = room;
-        let span = |offsets: &[i32], at: usize| offsets[at] as usize..offsets[at + 1] as usize;
         match array.data_type() {
             DataType::Null => self.fill(array, |_, _| Ok(())),
             DataType::Utf8View => {
                 let strings = array.as_string_view();
                 self.fill(array, |at, out| out.write_str(strings.value(at)))
+            }
+            DataType::Utf8 => self.fill(array, |at, out| out.write_str(array.as_string::<i32>().value(at))),
+            DataType::LargeUtf8 => self.fill(array, |at, out| out.write_str(array.as_string::<i64>().value(at))),
+            DataType::Binary => self.fill(array, |at, out| write_bytes(array.as_binary::<i32>().value(at), out)),
+            DataType::LargeBinary => self.fill(array, |at, out| write_bytes(array.as_binary::<i64>().value(at), out)),
+            DataType::Dictionary(..) => {
+                let (categories, mut one) = (array.as_any_dictionary(), Self::default());
+                let keys = if categories.values().is_empty() { Vec::new() } else { categories.normalized_keys() };
+                let mut texts = Vec::new();
+                for key in keys {
+                    one.load(&categories.values().slice(key, 1), room / array.len())?;
+                    texts.push(one.get(0).to_owned());
+                }
+                self.fill(array, |at, out| out.write_str(texts.get(at).map_or("", |it| it)))
             }
             DataType::BinaryView => {
                 self.fill(array, |at, out| write_bytes(array.as_binary_view().value(at), out))
@@ -73,11 +86,15 @@ impl Texts {
             }),
             DataType::List(_) => {
                 let lists = array.as_list::<i32>();
-                self.join(array, &[lists.values()], |at| span(lists.value_offsets(), at))
+                self.join_lists(array, lists.values(), lists.value_offsets())
+            }
+            DataType::LargeList(_) => {
+                let lists = array.as_list::<i64>();
+                self.join_lists(array, lists.values(), lists.value_offsets())
             }
             DataType::Map(..) => {
                 let maps = array.as_map();
-                self.join(array, &[maps.values()], |at| span(maps.value_offsets(), at))
+                self.join_lists(array, maps.values(), maps.value_offsets())
             }
             DataType::Struct(_) => {
                 let fields: Vec<_> = array.as_struct().columns().iter().map(|it| &**it).collect();
@@ -118,6 +135,13 @@ impl Texts {
             self.ends.push(self.text.len());
         }
         Ok(())
+    }
+
+    /// A slice of lists still holds the items of all the others, which are left alone.
+    fn join_lists<O: OffsetSizeTrait>(&mut self, array: &dyn Array, items: &dyn Array, offsets: &[O]) -> Outcome {
+        let place = |at: usize| offsets[at].as_usize() - offsets[0].as_usize();
+        let own = items.slice(offsets[0].as_usize(), place(array.len()));
+        self.join(array, &[&own], |at| place(at)..place(at + 1))
     }
 
     /// Adds cells of several values: those in a range of each of the array's parts.

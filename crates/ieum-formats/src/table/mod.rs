@@ -1,6 +1,7 @@
 //! A table in any format, as a header and rows of text. What they mean is left to `columns`.
 
 mod arrow;
+mod batches;
 mod delimited;
 mod json_lines;
 mod parquet;
@@ -10,8 +11,9 @@ mod write;
 
 use std::collections::VecDeque;
 
-pub(crate) use self::write::{TableFormat, Value, unguard};
-pub use self::write::{seed_cell, tsv_cell};
+pub use self::batches::Frame;
+pub(crate) use self::write::unguard;
+pub use self::write::{Sheet, TableFormat, Value, seed_cell, tsv_cell};
 use crate::cells::Cells;
 use crate::columns::{Column, Doubt, Purpose, Sample, find_header};
 use crate::source::TableSource;
@@ -96,6 +98,7 @@ impl TableSource {
             Self::Delimited(input) => delimited::open(input, purpose, options, go),
             Self::JsonLines(input) => json_lines::open(input, options, go),
             Self::Parquet(name, file) => parquet::open(&name, file, go),
+            Self::Frame(name, frame) => frame.open(&name, go),
         }
     }
 }
@@ -167,6 +170,13 @@ impl<'a> Table<'a> {
     pub(crate) fn explain(&mut self, (meaning, ignored): (String, Vec<String>)) {
         self.reading.remarks.push(meaning);
         self.reading.ignored.extend(ignored);
+    }
+
+    /// Notes the columns' names in their order, and which of them are labels.
+    pub(crate) fn name_columns(&mut self, labels: &[usize]) {
+        let name = |column: &Column| column.name.clone();
+        self.reading.columns = self.sample.header.iter().map(name).collect();
+        self.reading.label_columns = labels.iter().map(|&at| name(&self.sample.header[at])).collect();
     }
 
     /// Hands over each row with its line, and gives any problem with it its file and line.

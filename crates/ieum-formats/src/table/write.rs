@@ -2,127 +2,170 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
+use arrow_schema::ArrowError;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Workbook, XlsxError};
 
+use crate::compression::is_compressed;
+use crate::{Error, format_extension};
+
 /// The rows of a sheet below its header, and the characters of a cell.
 const MOST_SHEET_ROWS: u32 = 1_048_575;
 const MOST_CELL_CHARS: usize = 32_767;
+const BATCH_ROWS: usize = 8192;
 
 /// A form in which a table is written.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum TableFormat {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the variants are the formats' names")]
+pub enum TableFormat {
+    #[default]
     Tsv,
     Csv,
     Workbook,
     Parquet,
 }
 
-/// A cell to write. All of a column's are of one kind.
-#[derive(Clone, Debug)]
-pub(crate) enum Value<'a> {
+/// A cell to write. All of a column's are of one kind, or empty.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the variants are kinds of cells")]
+pub enum Value<'a> {
+    Empty,
     Text(Cow<'a, str>),
     Count(usize),
     Number(f64),
 }
 
+impl Value<'_> {
+    /// Stands for a column of text in a header.
+    pub const TEXT: Self = Self::Text(Cow::Borrowed(""));
+}
+
+/// A table on its way to a file or a data frame.
+pub struct Sheet<'a> {
+    /// Each column's name, and a value of its kind.
+    pub header: Vec<(String, Value<'static>)>,
+    /// Each as long as the header.
+    pub rows: Box<dyn Iterator<Item = Vec<Value<'a>>> + 'a>,
+}
+
 impl TableFormat {
-    /// Writes the rows under a header, which gives each column's name and a value of its kind.
-    pub(crate) fn write<'a, const N: usize>(
-        self,
-        header: [(&str, Value); N],
-        rows: impl Iterator<Item = [Value<'a>; N]>,
-        out: &mut dyn Write,
-    ) -> io::Result<()> {
-        let names = header.each_ref().map(|column| column.0);
-        match self {
-            Self::Tsv => write_text(names, rows, b'\t', out),
-            Self::Csv => write_text(names, rows, b',', out),
-            Self::Workbook => out.write_all(&workbook(names, rows).map_err(io::Error::other)?),
-            Self::Parquet => out.write_all(&parquet(header, rows).map_err(io::Error::other)?),
-        }
+    /// The form that a file's name asks for, under any compression, if it asks for a table. A name
+    /// with no suffix, as a pipe has, asks for TSV.
+    pub fn of(path: &Path) -> crate::Result<Option<Self>> {
+        Ok(Some(match format_extension(path).as_str() {
+            "" | "tsv" | "tab" | "txt" => Self::Tsv,
+            "csv" => Self::Csv,
+            "xlsx" | "parquet" if is_compressed(path) => {
+                let problem = "this form is compressed already; drop the last suffix";
+                return Err(Error::file(&path.display().to_string(), problem));
+            }
+            "xlsx" => Self::Workbook,
+            "parquet" => Self::Parquet,
+            _ => return Ok(None),
+        }))
     }
 }
 
-fn write_text<'a, const N: usize>(
-    names: [&str; N],
-    rows: impl Iterator<Item = [Value<'a>; N]>,
-    separator: u8,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    // Keeps the error's kind, by which a closed pipe is known.
-    let io_error = |error: csv::Error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    };
-    let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
-    table.write_record(names).map_err(io_error)?;
-    for row in rows {
-        let cells = row.each_ref().map(|value| match value {
-            Value::Text(text) if separator == b'\t' => on_one_line(guard(text)),
-            Value::Text(text) => guard(text),
-            Value::Count(count) => count.to_string().into(),
-            Value::Number(number) => number.to_string().into(),
-        });
-        table.write_record(cells.iter().map(|cell| cell.as_bytes())).map_err(io_error)?;
+impl<'a> Sheet<'a> {
+    /// A table with a fixed header.
+    pub fn new<const N: usize>(
+        header: [(&str, Value<'static>); N],
+        rows: impl Iterator<Item = [Value<'a>; N]> + 'a,
+    ) -> Self {
+        let header = header.map(|(name, kind)| (name.into(), kind)).into();
+        Self { header, rows: Box::new(rows.map(Vec::from)) }
     }
-    table.flush()
-}
 
-/// Text is stored as text, so it needs no guard.
-fn workbook<'a, const N: usize>(
-    names: [&str; N],
-    rows: impl Iterator<Item = [Value<'a>; N]>,
-) -> Result<Vec<u8>, XlsxError> {
-    let mut workbook = Workbook::new();
-    // The time of writing would make the same matches a different file.
-    let created = ExcelDateTime::from_ymd(2000, 1, 1)?;
-    workbook.set_properties(&DocProperties::new().set_creation_datetime(&created));
-    let sheet = workbook.add_worksheet();
-    sheet.set_freeze_panes(1, 0)?.write_row(0, 0, names)?;
-    for (row, number) in rows.zip(1..) {
-        if number > MOST_SHEET_ROWS {
-            let problem = format!("a sheet holds {MOST_SHEET_ROWS} rows; write .csv or .parquet");
-            return Err(XlsxError::CustomError(problem));
-        }
-        for (value, column) in row.into_iter().zip(0..) {
-            match value {
-                Value::Text(text) if text.chars().nth(MOST_CELL_CHARS).is_some() => {
-                    let most = format!("a cell holds {MOST_CELL_CHARS} characters");
-                    return Err(XlsxError::CustomError(most + "; write .csv or .parquet"));
-                }
-                Value::Text(text) => sheet.write_string(number, column, text),
-                Value::Count(count) => sheet.write_number(number, column, count as f64),
-                Value::Number(value) => sheet.write_number(number, column, value),
-            }?;
+    /// Writes the header and the rows.
+    pub fn write(self, format: TableFormat, out: &mut dyn Write) -> io::Result<()> {
+        match format {
+            TableFormat::Tsv => self.write_text(b'\t', out),
+            TableFormat::Csv => self.write_text(b',', out),
+            TableFormat::Workbook => out.write_all(&self.workbook().map_err(io::Error::other)?),
+            TableFormat::Parquet => out.write_all(&self.parquet().map_err(io::Error::other)?),
         }
     }
-    workbook.save_to_buffer()
-}
 
-fn parquet<'a, const N: usize>(
-    header: [(&str, Value); N],
-    rows: impl Iterator<Item = [Value<'a>; N]>,
-) -> parquet::errors::Result<Vec<u8>> {
-    let batch = |rows: &[[Value; N]]| {
-        let columns = header
-            .iter()
-            .enumerate()
-            .map(|(at, (name, kind))| (name, array(kind, rows.iter().map(|row| &row[at])), true));
-        RecordBatch::try_from_iter_with_nullable(columns)
-    };
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    let mut writer = ArrowWriter::try_new(Vec::new(), batch(&[])?.schema(), Some(properties))?;
-    let mut rows = rows.peekable();
-    while rows.peek().is_some() {
-        writer.write(&batch(&rows.by_ref().take(8192).collect::<Vec<_>>())?)?;
+    /// The rows in Arrow's layout. There is always a first batch, if only for its schema.
+    pub fn batches(self) -> impl Iterator<Item = Result<RecordBatch, ArrowError>> {
+        let (header, mut rows, mut is_first) = (self.header, self.rows, true);
+        std::iter::from_fn(move || {
+            let rows = Vec::from_iter(rows.by_ref().take(BATCH_ROWS));
+            let columns = header.iter().enumerate();
+            let columns = columns.map(|(at, (name, kind))| (name, array(kind, rows.iter().map(|row| &row[at])), true));
+            (std::mem::take(&mut is_first) || !rows.is_empty()).then(|| RecordBatch::try_from_iter_with_nullable(columns))
+        })
     }
-    writer.into_inner()
+
+    fn write_text(self, separator: u8, out: &mut dyn Write) -> io::Result<()> {
+        // Keeps the error's kind, by which a closed pipe is known.
+        let io_error = |error: csv::Error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        };
+        let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
+        let names = self.header.into_iter().map(|(name, _)| Value::Text(name.into())).collect();
+        for row in [names].into_iter().chain(self.rows) {
+            for value in &row {
+                let cell = match value {
+                    Value::Empty => "".into(),
+                    Value::Text(text) if separator == b'\t' => on_one_line(guard(text)),
+                    Value::Text(text) => guard(text),
+                    Value::Count(count) => count.to_string().into(),
+                    Value::Number(number) => number.to_string().into(),
+                };
+                table.write_field(cell.as_bytes()).map_err(io_error)?;
+            }
+            table.write_record(None::<&[u8]>).map_err(io_error)?;
+        }
+        table.flush()
+    }
+
+    /// Text is stored as text, so it needs no guard.
+    fn workbook(self) -> Result<Vec<u8>, XlsxError> {
+        let mut workbook = Workbook::new();
+        // The time of writing would make the same matches a different file.
+        let created = ExcelDateTime::from_ymd(2000, 1, 1)?;
+        workbook.set_properties(&DocProperties::new().set_creation_datetime(&created));
+        let sheet = workbook.add_worksheet();
+        sheet.set_freeze_panes(1, 0)?.write_row(0, 0, self.header.iter().map(|column| &column.0))?;
+        for (row, number) in self.rows.zip(1..) {
+            if number > MOST_SHEET_ROWS {
+                let problem = format!("a sheet holds {MOST_SHEET_ROWS} rows; write .csv or .parquet");
+                return Err(XlsxError::CustomError(problem));
+            }
+            for (value, column) in row.into_iter().zip(0..) {
+                match value {
+                    Value::Empty => continue,
+                    Value::Text(text) if text.chars().nth(MOST_CELL_CHARS).is_some() => {
+                        let most = format!("a cell holds {MOST_CELL_CHARS} characters");
+                        return Err(XlsxError::CustomError(most + "; write .csv or .parquet"));
+                    }
+                    Value::Text(text) => sheet.write_string(number, column, text),
+                    Value::Count(count) => sheet.write_number(number, column, count as f64),
+                    Value::Number(value) => sheet.write_number(number, column, value),
+                }?;
+            }
+        }
+        workbook.save_to_buffer()
+    }
+
+    fn parquet(self) -> parquet::errors::Result<Vec<u8>> {
+        let (mut batches, mut bytes) = (self.batches(), Vec::new());
+        if let Some(first) = batches.next().transpose()? {
+            let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+            let mut writer = ArrowWriter::try_new(&mut bytes, first.schema(), Some(properties))?;
+            [Ok(first)].into_iter().chain(batches).try_for_each(|batch| writer.write(&batch?))?;
+            writer.close()?;
+        }
+        Ok(bytes)
+    }
 }
 
 fn array<'a>(kind: &Value, values: impl Iterator<Item = &'a Value<'a>>) -> ArrayRef {
@@ -130,7 +173,7 @@ fn array<'a>(kind: &Value, values: impl Iterator<Item = &'a Value<'a>>) -> Array
     let count = |value: &Value| if let Value::Count(it) = value { Some(*it as i64) } else { None };
     let number = |value: &Value| if let Value::Number(it) = value { Some(*it) } else { None };
     match kind {
-        Value::Text(_) => Arc::new(values.map(text).collect::<StringArray>()),
+        Value::Empty | Value::Text(_) => Arc::new(values.map(text).collect::<StringArray>()),
         Value::Count(_) => Arc::new(values.map(count).collect::<Int64Array>()),
         Value::Number(_) => Arc::new(values.map(number).collect::<Float64Array>()),
     }

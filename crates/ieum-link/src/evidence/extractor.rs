@@ -125,7 +125,7 @@ impl FeatureExtractor {
         reads_names: bool,
     ) -> Self {
         let vocabulary = if reads_names { vocabulary.with_background() } else { vocabulary };
-        let profiles = ProfileCache::new(dictionary.kb.entity_count());
+        let profiles = ProfileCache::new();
         Self { dictionary, vocabulary, encoder, popularity, reads_names, profiles }
     }
 

@@ -1,6 +1,7 @@
 //! An entity as the model sees it, worked out when it is first a candidate.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use quick_cache::sync::Cache;
 
 use ieum_store::kb::{Entity, KnowledgeBase};
 use ieum_text::Kind;
@@ -149,13 +150,13 @@ impl Profile {
     }
 }
 
-/// The profiles used last, in bounded memory. An entity always has the same slot.
+/// The profiles used most, in bounded memory.
 #[derive(Debug)]
-pub(crate) struct ProfileCache(Vec<Mutex<Option<Arc<Profile>>>>);
+pub(crate) struct ProfileCache(Cache<u32, Arc<Profile>>);
 
 impl ProfileCache {
-    pub(crate) fn new(entities: u32) -> Self {
-        Self((0..(entities as usize).clamp(1, CACHE_SLOTS)).map(|_| Mutex::default()).collect())
+    pub(crate) fn new() -> Self {
+        Self(Cache::new(CACHE_SLOTS))
     }
 
     pub(crate) fn get(
@@ -164,16 +165,12 @@ impl ProfileCache {
         needs_vector: bool,
         make: impl FnOnce() -> Result<Profile>,
     ) -> Result<Arc<Profile>> {
-        let slot = &self.0[entity as usize % self.0.len()];
-        let lock = || slot.lock().unwrap_or_else(PoisonError::into_inner);
-        let serves =
-            |it: &&Arc<Profile>| it.entity == entity && !(needs_vector && it.vector.is_empty());
-        if let Some(profile) = lock().as_ref().filter(serves) {
-            return Ok(profile.clone());
+        if let Some(profile) = self.0.get(&entity).filter(|it| !(needs_vector && it.vector.is_empty())) {
+            return Ok(profile);
         }
-        // Made outside the lock, since an encoder may hand work to this thread's pool.
+        // Made under no guard, since an encoder may hand work to this thread's pool.
         let profile = Arc::new(make()?);
-        *lock() = Some(profile.clone());
+        self.0.insert(entity, profile.clone());
         Ok(profile)
     }
 }

@@ -8,8 +8,8 @@ use ieum_text::Kind;
 
 use super::{Dictionary, Kinds, Mask, Name};
 
-/// The lengths of a short form.
-const LENGTHS: std::ops::RangeInclusive<usize> = 2..=9;
+/// The lengths of a short form. Headlines call a country by its first character.
+const LENGTHS: std::ops::RangeInclusive<usize> = 1..=9;
 /// The most characters that are dropped between two that are kept: 전국교직원노동조합 is 전교조.
 const LONGEST_GAP: usize = 4;
 /// The most that are dropped at the end, and at the start of a form that is long enough to tell.
@@ -60,21 +60,21 @@ pub(crate) fn suggest_people(name: &mut Name, span: &[char], dictionary: &Dictio
 
 /// The ends of the keys that hold `short` with no more left out than the limits allow.
 fn full_names(index: &AliasIndex<[u32; 2]>, short: &[char]) -> impl Iterator<Item = Prefix> {
-    let mut reach = if short.len() > 2 { LONGEST_EDGE } else { 0 };
-    let mut prefixes = vec![Prefix::default()];
-    for &character in short {
-        let mut longer = Vec::new();
-        for &prefix in &prefixes {
-            let kept =
-                index.extensions(prefix, 1 + reach).filter(|it| it.1 == u32::from(character));
-            kept.for_each(|(_, _, prefix)| longer.push(prefix));
+    let (mut prefixes, mut late) = (vec![Prefix::default()], Vec::new());
+    for (at, &character) in short.iter().enumerate() {
+        let (mut longer, gap) = (Vec::new(), if at == 0 { 0 } else { LONGEST_GAP });
+        prefixes.iter().for_each(|&it| index.extend_to(it, 1 + gap, character, &mut longer));
+        // Thousands of names have some character near their start, so the next must follow at once.
+        longer.extend(late.drain(..).filter_map(|it| index.step(it, character)));
+        if at == 0 && short.len() > 2 {
+            index.extend_to(Prefix::default(), 1 + LONGEST_EDGE, character, &mut late);
         }
         longer.sort_unstable();
         longer.dedup();
-        (prefixes, reach) = (longer, LONGEST_GAP);
+        prefixes = longer;
     }
     prefixes.into_iter().flat_map(move |prefix| {
-        index.extensions(prefix, LONGEST_EDGE).map(|it| it.2).chain([prefix])
+        index.extensions(prefix, LONGEST_EDGE).chain([prefix])
     })
 }
 
@@ -98,15 +98,18 @@ mod tests {
         #![proptest_config(ProptestConfig::with_cases(64))]
 
         #[test]
-        fn the_search_finds_what_trying_each_key_finds(keys in btree_set("[가나다]{1,12}", 1..60), short in "[가나다]{2,4}") {
+        fn the_search_finds_what_trying_each_key_finds(keys in btree_set("[가나다]{1,12}", 1..60), short in "[가나다]{1,4}") {
             let entries = Vec::from_iter(keys.iter().zip(0..).map(|(key, at)| (key, [at, 0u32])));
             let mut segment = SegmentBuilder::default();
             segment.add_aliases("names", &entries).unwrap();
             let index = segment.build().unwrap().aliases("names").unwrap();
             let short = Vec::from_iter(short.chars());
             let found = BTreeSet::from_iter(full_names(&index, &short).flat_map(|it| index.postings(it)).map(|it| it[0]));
-            let edge = if short.len() > 2 { LONGEST_EDGE } else { 0 };
-            let fits = entries.iter().filter(|(key, _)| abbreviates(&short, &Vec::from_iter(key.chars()), edge));
+            let fits = entries.iter().filter(|(key, _)| {
+                let full = Vec::from_iter(key.chars());
+                let starts_late = |at: usize| short.len() > 2 && full.get(at..at + 2) == Some(&short[..2]) && abbreviates(&short, &full[at..], 0);
+                abbreviates(&short, &full, 0) || (1..=LONGEST_EDGE).any(starts_late)
+            });
             prop_assert_eq!(found, BTreeSet::from_iter(fits.map(|(_, [at, _])| *at)));
         }
     }

@@ -8,7 +8,7 @@ mod tuning;
 use std::collections::HashMap;
 use std::fmt;
 
-use candle_core::{D, DType, Device, Tensor};
+use candle_core::{DType, Device, Tensor};
 use candle_nn::VarBuilder;
 use ieum_text::Language;
 use ieum_transformer::{Frozen, Model, Tokeniser};
@@ -16,7 +16,7 @@ use ieum_transformer::{Frozen, Model, Tokeniser};
 use self::head::{Encoded, Head};
 pub use self::tuning::Tuning;
 use crate::file::Tensors;
-use crate::tags::{Calibration, Probabilities, tag_count};
+use crate::tags::{Calibration, Probabilities};
 use crate::{Error, Result};
 
 /// What the names of the encoder's weights, and of the head's, start with in a file.
@@ -58,7 +58,7 @@ impl TunedEncoder {
             states.extend(self.frozen.states(sequence)?);
         }
         let states = Tensor::from_vec(states, ((), self.frozen.width()), &Device::Cpu)?;
-        let chances = candle_nn::ops::softmax(&self.head.logits(&states, &[&encoded])?, D::Minus1)?;
+        let chances = self.head.log_chances(&states, &[&encoded])?.exp()?;
         Ok(Probabilities::new(chances.flatten_all()?.to_vec1()?, self.kinds.len()))
     }
 }
@@ -99,7 +99,7 @@ impl Stored {
 
     fn ready(&self, device: &Device) -> Result<TunedEncoder> {
         let builder = VarBuilder::from_tensors(self.head.clone(), DType::F32, &Device::Cpu);
-        let head = Head::new(self.model.width(), tag_count(self.kinds.len()), &builder);
+        let head = Head::new(self.model.width(), self.kinds.len(), &builder);
         let (tokeniser, frozen) =
             rayon::join(|| self.model.tokeniser(), || Frozen::new(&self.model, device));
         Ok(TunedEncoder {

@@ -1,16 +1,16 @@
 //! Fine-tunes an encoder and a new head together (Devlin et al. 2019).
 
-use candle_core::{D, Device, Tensor};
-use candle_nn::{AdamW, Optimizer};
+use candle_core::{Device, Tensor};
+use candle_nn::Optimizer;
 use ieum_ops::{Parameters, seeded_rng};
 use ieum_text::Language;
-use ieum_transformer::{Model, Tuner, rate_share};
+use ieum_transformer::{Model, Tuner, adam, rate_share};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::head::{Encoded, Head};
 use super::{Stored, TunedEncoder};
-use crate::tags::{Calibration, USUAL_THRESHOLD, tag_count};
+use crate::tags::{Calibration, USUAL_THRESHOLD};
 use crate::train::{Example, Sentence, sentences_of};
 use crate::{Error, Result};
 
@@ -18,7 +18,7 @@ use crate::{Error, Result};
 const BATCH_TOKENS: usize = 1024;
 /// Sentences are sorted by length within so many, which spares most of the padding.
 const SORTED_TOGETHER: usize = 1024;
-const ENCODER_RATE: f64 = 8e-5;
+const ENCODER_RATE: f64 = 7e-5;
 const HEAD_RATE: f64 = 2e-3;
 /// With no dev documents, one sentence in this many is held back.
 const HELD_BACK: usize = 10;
@@ -86,24 +86,23 @@ impl Tuning<'_> {
         kinds: usize,
         mut progress: impl FnMut(usize, usize),
     ) -> Result<(Model, Parameters)> {
-        let (tokeniser, tags) = (self.model.tokeniser()?, tag_count(kinds));
+        let tokeniser = self.model.tokeniser()?;
         tokeniser.check_reads(sentences.iter().map(|it| String::from_iter(&it.chars)))?;
         let encoded = sentences.par_iter().map(|it| Encoded::new(&tokeniser, &it.chars));
         let encoded = encoded.collect::<Result<Vec<_>>>()?;
         let (mut tuner, parameters) =
             (Tuner::new(self.model, self.device)?, Parameters::new(self.seed));
-        let head = Head::new(self.model.width(), tags, &parameters.builder(self.device))?;
+        let head = Head::new(self.model.width(), kinds, &parameters.builder(self.device))?;
         let variables = parameters.variables().into_iter().map(|(_, variable)| variable);
-        let mut optimiser = AdamW::new_lr(variables.collect(), 0.0)?;
+        let mut optimiser = adam(variables.collect())?;
         let batches = self.batches(&encoded);
         for (step, batch) in batches.iter().enumerate() {
             let read = Vec::from_iter(batch.iter().map(|&at| &encoded[at]));
             let sequences = Vec::from_iter(read.iter().flat_map(|it| it.sequences.clone()));
-            let logits = head.logits(&tuner.layers().forward(&sequences)?, &read)?;
+            let chances = head.log_chances(&tuner.layers().forward(&sequences)?, &read)?;
             let targets = Vec::from_iter(batch.iter().flat_map(|&at| sentences[at].targets(kinds)));
-            let targets = Tensor::from_vec(targets, logits.shape(), self.device)?;
-            let surprises = (candle_nn::ops::log_softmax(&logits, D::Minus1)? * targets)?.neg()?;
-            let loss = surprises.sum(1)?.mean_all()?;
+            let targets = Tensor::from_vec(targets, chances.shape(), self.device)?;
+            let loss = (chances * targets)?.sum(1)?.mean_all()?.neg()?;
             if !loss.to_scalar::<f32>()?.is_finite() {
                 return Err(Error::Untrainable("the loss is no longer finite"));
             }

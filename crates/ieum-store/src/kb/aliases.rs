@@ -43,21 +43,33 @@ impl<T: Pod> AliasIndex<T> {
         end.map_or(&[], |end| self.postings(end))
     }
 
-    /// Every prefix that is 1 to `reach` characters longer, with how many and with its last.
-    /// Those of one length are neighbours in memory, so each length is one scan.
-    pub fn extensions(
-        &self,
-        prefix: Prefix,
-        reach: usize,
-    ) -> impl Iterator<Item = (usize, u32, Prefix)> {
+    /// Every prefix that is 1 to `reach` characters longer.
+    pub fn extensions(&self, prefix: Prefix, reach: usize) -> impl Iterator<Item = Prefix> {
+        self.levels(prefix, reach).flat_map(|(first, labels)| first..first + labels.len()).map(Prefix)
+    }
+
+    /// Adds to `found` those of the [`extensions`](Self::extensions) that end in `last`.
+    pub fn extend_to(&self, prefix: Prefix, reach: usize, last: char, found: &mut Vec<Prefix>) {
+        const RUN: usize = 64;
+        let last = u32::from(last);
+        for (first, labels) in self.levels(prefix, reach) {
+            for (run, first) in labels.chunks(RUN).zip((first..).step_by(RUN)) {
+                // With no early exit this compiles to vector comparisons, and most runs fail it.
+                if run.iter().fold(false, |holds, &label| holds | (label == last)) {
+                    let own = run.iter().zip(first..).filter(|it| *it.0 == last);
+                    found.extend(own.map(|it| Prefix(it.1)));
+                }
+            }
+        }
+    }
+
+    /// The first node and the labels of each level below a prefix, which are neighbours in memory.
+    fn levels(&self, prefix: Prefix, reach: usize) -> impl Iterator<Item = (usize, &[u32])> {
         let first_child =
             |node: usize| self.starts.get(node).map_or(0, |starts| starts[0] as usize);
-        let levels = (1..=reach).scan(prefix.0..prefix.0 + 1, move |level, depth| {
+        (0..reach).scan(prefix.0..prefix.0 + 1, move |level, _| {
             *level = first_child(level.start)..first_child(level.end);
-            Some((depth, level.start, self.labels.get(level.clone())?))
-        });
-        levels.flat_map(|(depth, first, labels)| {
-            labels.iter().zip(first..).map(move |(&label, node)| (depth, label, Prefix(node)))
+            Some((level.start, self.labels.get(level.clone())?))
         })
     }
 

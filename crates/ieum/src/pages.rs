@@ -1,8 +1,0 @@
-//! Web pages, each put together from the embedded assets as one file.
-
-const STYLE: &str = include_str!("../assets/page.css");
-const HELPERS: &str = include_str!("../assets/page.js");
-
-pub(crate) fn assemble(html: &str, script: &str) -> String {
-    html.replace("/*page.css*/", STYLE).replace("/*page.js*/", &[HELPERS, script].join("\n"))
-}
