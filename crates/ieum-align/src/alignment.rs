@@ -83,15 +83,19 @@ impl Alignment {
         const FEW: usize = 100;
         let ends = |it: &Candidate| [0, 1].map(|side| members[side].row(it.pair[side] as usize));
         let count = |it: &Candidate| ends(it)[0].len() * ends(it)[1].len();
-        let is_crowded = |it: &Candidate| count(it) > if it.is_accepted() { Self::MOST_PAIRS } else { FEW };
+        let is_crowded =
+            |it: &Candidate| count(it) > if it.is_accepted() { Self::MOST_PAIRS } else { FEW };
         let things = self.candidates.items().iter();
         let pairs = things.clone().flat_map(|thing| {
-            let [lefts, rights] = ends(thing).map(|all| if is_crowded(thing) { &all[..1] } else { all });
-            let pairs = lefts.iter().flat_map(move |&left| rights.iter().map(move |&right| [left, right]));
+            let [lefts, rights] =
+                ends(thing).map(|all| if is_crowded(thing) { &all[..1] } else { all });
+            let pairs =
+                lefts.iter().flat_map(move |&left| rights.iter().map(move |&right| [left, right]));
             pairs.map(|pair| Candidate { pair, ..*thing })
         });
         let crowds = things.filter(|it| it.is_accepted() && is_crowded(it));
-        let crowds = crowds.map(|it| Crowd { members: ends(it).map(<[u32]>::to_vec), confidence: it.confidence });
+        let crowds = crowds
+            .map(|it| Crowd { members: ends(it).map(<[u32]>::to_vec), confidence: it.confidence });
         Self { crowds: crowds.collect(), ..Self::ranked(problem, pairs) }
     }
 
@@ -102,10 +106,14 @@ impl Alignment {
 
     /// Pairs, with their confidences, that connect all entities which are one thing.
     pub fn links(&self) -> Vec<(Pair, f32)> {
-        let of_crowds = self.crowds.iter().flat_map(|Crowd { members: [lefts, rights], confidence }| {
-            let pairs = lefts.iter().map(|&it| [it, rights[0]]).chain(rights.iter().map(|&it| [lefts[0], it]));
-            pairs.map(|pair| (pair, *confidence))
-        });
+        let of_crowds =
+            self.crowds.iter().flat_map(|Crowd { members: [lefts, rights], confidence }| {
+                let pairs = lefts
+                    .iter()
+                    .map(|&it| [it, rights[0]])
+                    .chain(rights.iter().map(|&it| [lefts[0], it]));
+                pairs.map(|pair| (pair, *confidence))
+            });
         self.accepted().into_iter().map(|it| (it.pair, it.confidence)).chain(of_crowds).collect()
     }
 
@@ -123,7 +131,9 @@ impl Alignment {
 
     /// Each left entity's candidates down to this rank, with their ranks.
     pub fn top(&self, rank: usize) -> impl Iterator<Item = (Candidate, usize)> {
-        self.candidates.rows().flat_map(move |row| with_ranks(row).take_while(move |it| it.1 <= rank))
+        self.candidates
+            .rows()
+            .flat_map(move |row| with_ranks(row).take_while(move |it| it.1 <= rank))
     }
 
     /// The pairs that are likely, and the best for both of their entities, in order of the left one.

@@ -22,15 +22,20 @@ impl Contraction {
     /// Joins each side's copies and the partners of one seed, unless matches are one to one.
     pub(crate) fn between(problem: &Problem, with_copies: bool) -> Self {
         let sizes = problem.sizes();
-        let (rejected, seeded) = (members(sizes, &problem.different), members(sizes, &problem.seeds));
+        let (rejected, seeded) =
+            (members(sizes, &problem.different), members(sizes, &problem.seeds));
         let [left, right] = [0, 1].map(|side| {
             let mut seeds = problem.seeds.clone();
             seeds.sort_unstable_by_key(|pair| pair[1 - side]);
             let rivals = seeds.array_windows().filter(|[a, b]| a[1 - side] == b[1 - side]);
             let mut links = Vec::from_iter(rivals.map(|[a, b]| [a[side], b[side]]));
             if with_copies && problem.pairing != Pairing::OneToOne {
-                let alone = |entity: usize| rejected[side][entity] || !problem.admits(side, entity as u32);
-                let copies = copies::links(&problem.graphs[side], &Vec::from_iter((0..sizes[side]).map(alone)));
+                let alone =
+                    |entity: usize| rejected[side][entity] || !problem.admits(side, entity as u32);
+                let copies = copies::links(
+                    &problem.graphs[side],
+                    &Vec::from_iter((0..sizes[side]).map(alone)),
+                );
                 // Seeds that give two copies a partner each may know more than the graph does.
                 let has_one_seed = |copies: &&[Pair]| {
                     let all = copies.iter().map(|link| link[1]).chain([copies[0][0]]);
@@ -40,7 +45,10 @@ impl Contraction {
             }
             Partition::joining(sizes[side], links)
         });
-        let (left, right) = rayon::join(|| contracted(&problem.graphs[0], left), || contracted(&problem.graphs[1], right));
+        let (left, right) = rayon::join(
+            || contracted(&problem.graphs[0], left),
+            || contracted(&problem.graphs[1], right),
+        );
         Self { groups: [left.0, right.0], graphs: [left.1, right.1] }
     }
 
@@ -58,7 +66,9 @@ impl Contraction {
         let shrunk = |pairs: &[Pair]| pairs.iter().map(|&pair| self.shrink(pair)).collect();
         let among = [0, 1].map(|side| {
             let is_admitted = |members: &[u32]| members.iter().any(|&it| problem.admits(side, it));
-            problem.among[side].as_ref().map(|_| self.groups[side].groups().map(is_admitted).collect())
+            problem.among[side]
+                .as_ref()
+                .map(|_| self.groups[side].groups().map(is_admitted).collect())
         });
         Problem {
             graphs: self.graphs.clone(),

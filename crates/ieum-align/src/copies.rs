@@ -56,7 +56,9 @@ mod tests {
     #[test]
     fn copies_agree_in_every_text_and_edge() {
         let mut graph = GraphBuilder::default();
-        for (id, name) in [("0", "Gaon"), ("1", "GAON"), ("2", "gaon"), ("3", "gaon"), ("4", "gaon")] {
+        for (id, name) in
+            [("0", "Gaon"), ("1", "GAON"), ("2", "gaon"), ("3", "gaon"), ("4", "gaon")]
+        {
             graph.add_label(id, name);
         }
         graph.add_attribute("1", "city", "NULL");

@@ -59,15 +59,12 @@ impl Evidence {
         let mut lists = Vec::new();
         lists.extend(self.structure.iter().flat_map(|it| it.propose(search)));
         if by_text {
-            lists.extend(self.propose_by_text(&Search { is_thorough: false, ..*search }));
+            let search = &Search { is_thorough: false, ..*search };
+            lists.extend(self.records.iter().map(|it| it.propose(search)));
+            lists.extend(self.names.iter().map(|it| it.propose(search)));
         }
         lists.extend(self.same_ids.iter().map(|it| it.propose(search)));
         lists
-    }
-
-    pub(crate) fn propose_by_text(&self, search: &Search) -> Vec<Csr<u32>> {
-        let by_records = self.records.iter().map(|it| it.propose(search));
-        by_records.chain(self.names.iter().map(|it| it.propose(search))).collect()
     }
 
     /// Where runners-up are found, the cheapest source first.

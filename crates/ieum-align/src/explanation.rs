@@ -80,7 +80,10 @@ impl Explanation {
         Self { contraction, is_mirrored, evidence, scorer, beliefs, overlap, contradicted }
     }
 
-    pub(crate) fn within(Judge { evidence, beliefs, scorer }: Judge, contraction: Contraction) -> Self {
+    pub(crate) fn within(
+        Judge { evidence, beliefs, scorer }: Judge,
+        contraction: Contraction,
+    ) -> Self {
         let (is_mirrored, overlap, contradicted) = (false, 0.0, Vec::new());
         Self { contraction, is_mirrored, evidence, scorer, beliefs, overlap, contradicted }
     }
@@ -113,7 +116,8 @@ impl Explanation {
         let mut shared =
             structure.map(|it| SharedNeighbours::new(&it.neighbours.networks, &self.beliefs));
         move |pair| {
-            if (0..2).any(|side| pair[side] as usize >= self.contraction.groups[side].node_count()) {
+            if (0..2).any(|side| pair[side] as usize >= self.contraction.groups[side].node_count())
+            {
                 return Reasons::default();
             }
             let pair = self.oriented(self.contraction.shrink(pair));
@@ -212,7 +216,9 @@ impl Explanation {
             format!(
                 "{}{}",
                 ["", "^"][relation % 2],
-                self.contraction.graphs[side ^ usize::from(self.is_mirrored)].relations().get(relation / 2)
+                self.contraction.graphs[side ^ usize::from(self.is_mirrored)]
+                    .relations()
+                    .get(relation / 2)
             )
         }))
     }

@@ -50,13 +50,12 @@ mod tie_breaks;
 pub use alignment::{Alignment, Candidate, Crowd};
 use builtin::Knowledge;
 use contraction::Contraction;
-pub use dedupe::{Clusters, dedupe};
 pub use contradicted::Contradiction;
+pub use dedupe::{Clusters, dedupe};
 pub use explanation::{Correspondence, Explanation, PairedColumns, Reasons, SharedNeighbour};
 use ieum_graph::{Csr, sigmoid};
 use ieum_store::Graph;
 
-pub(crate) fn knob(name: &'static str, default: f32) -> f32 { static K: std::sync::LazyLock<Vec<(String,f32)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k,v)| Some((k.strip_prefix("K_")?.into(), v.parse().ok()?))).collect()); K.iter().find(|it| it.0 == name).map_or(default, |it| it.1) } // KNOB
 pub use problem::{Pair, Pairing, Problem};
 pub use schema::Schema;
 
@@ -120,7 +119,9 @@ pub fn align_knowing(
         solved.map(|((a, &b), at)| candidate((a, b), log_odds[at], are_uncorroborated[at]));
     let candidates = solved
         .chain(runners_up.entries().map(|(a, &(b, log_odds))| candidate((a, b), log_odds, false)));
-    let is_first = |it: &Candidate| (0..2).all(|side| duplicates[side].fellows(it.pair[side])[0] == it.pair[side]);
+    let is_first = |it: &Candidate| {
+        (0..2).all(|side| duplicates[side].fellows(it.pair[side])[0] == it.pair[side])
+    };
     let between_things = Alignment::new(problem, candidates.filter(is_first));
     let members = [0, 1].map(|side| {
         let entities = 0..whole.sizes()[side] as u32;

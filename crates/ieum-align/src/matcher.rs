@@ -107,13 +107,17 @@ impl<'a> Matcher<'a> {
     }
 
     fn find_duplicates(&mut self) {
-        let (given, round) = ((self.problem, &self.settings, self.knowledge), (&self.round, self.overlap.offset()));
+        let (given, round) =
+            ((self.problem, &self.settings, self.knowledge), (&self.round, self.overlap.offset()));
         self.duplicates = [0, 1].map(|side| duplicates::among_rivals(given, round, side));
         self.evidence.records.iter_mut().for_each(|it| it.set_duplicates(&self.duplicates));
     }
 
     fn next_round(&mut self, schedule: &Schedule) {
-        if schedule.phase == Phase::Last && self.problem.pairing == Pairing::Duplicates && self.settings.names {
+        if schedule.phase == Phase::Last
+            && self.problem.pairing == Pairing::Duplicates
+            && self.settings.names
+        {
             self.find_duplicates();
         }
         let carried = std::mem::take(&mut self.round).carried(&self.evidence.ties);

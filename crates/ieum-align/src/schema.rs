@@ -27,8 +27,10 @@ impl Schema {
     /// Learns from the matches as the matcher does. Each column and relation is in one pair at most.
     pub fn learn(graphs: &[Graph; 2], matches: &[Pair]) -> Self {
         let (problem, ties) = (Problem::new(graphs.clone()), TieBreaks::draw(graphs, 0));
-        let beliefs = Beliefs::new(problem.sizes(), &Vec::from_iter(matches.iter().map(|&it| (it, 1.0))));
-        let columns = Table::of(&problem, &ties).map(|it| united_columns(it, graphs, &beliefs.sample(&ties), &ties));
+        let beliefs =
+            Beliefs::new(problem.sizes(), &Vec::from_iter(matches.iter().map(|&it| (it, 1.0))));
+        let columns = Table::of(&problem, &ties)
+            .map(|it| united_columns(it, graphs, &beliefs.sample(&ties), &ties));
         let counts = Structure::relation_counts(graphs, &beliefs);
         let mut seen = graphs.each_ref().map(|graph| vec![0.0; 2 * graph.relations().len()]);
         for (left, &(right, count)) in counts.entries() {
@@ -38,9 +40,14 @@ impl Schema {
         let mut taken = HashSet::default();
         let are_one = |&(left, &(right, count)): &(u32, &(u32, f32))| {
             let most = f32::max(seen[0][left as usize], seen[1][right as usize]);
-            left % 2 == 0 && count >= LEAST_MEETINGS.max(LEAST_SHARE * most) && taken.insert(right / 2)
+            left % 2 == 0
+                && count >= LEAST_MEETINGS.max(LEAST_SHARE * most)
+                && taken.insert(right / 2)
         };
-        let relations = counts.entries().filter(are_one).map(|(left, &(right, _))| ([left / 2, right / 2], right % 2 == 1));
+        let relations = counts
+            .entries()
+            .filter(are_one)
+            .map(|(left, &(right, _))| ([left / 2, right / 2], right % 2 == 1));
         Self { columns: columns.unwrap_or_default(), relations: relations.collect() }
     }
 }

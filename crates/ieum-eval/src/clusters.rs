@@ -27,7 +27,11 @@ pub struct Rates {
 impl Rates {
     /// Adds the F1.
     pub fn new(precision: f64, recall: f64) -> Self {
-        Self { precision, recall, f1: 2.0 * precision * recall / (precision + recall).max(f64::MIN_POSITIVE) }
+        Self {
+            precision,
+            recall,
+            f1: 2.0 * precision * recall / (precision + recall).max(f64::MIN_POSITIVE),
+        }
     }
 }
 
@@ -42,7 +46,9 @@ impl ClusterScores {
         let pairs = |size: &usize| size * (size - 1) / 2;
         let [found, expected] = sizes.each_ref().map(|sizes| sizes.values().map(pairs).sum());
         let [precision, recall] = [0, 1].map(|side| {
-            let shares = shared.iter().map(|(it, &both)| (both * both) as f64 / sizes[side][&it[side]] as f64);
+            let shares = shared
+                .iter()
+                .map(|(it, &both)| (both * both) as f64 / sizes[side][&it[side]] as f64);
             shares.sum::<f64>() / records.len().max(1) as f64
         });
         let pairs = Retrieval { correct: shared.values().map(pairs).sum(), found, expected };

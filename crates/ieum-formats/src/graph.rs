@@ -196,7 +196,9 @@ impl RowAdder<'_> {
                 if is_label {
                     self.graph.add_label_in(id, text, language);
                 }
-                if (!is_label || self.options.keeps_label_columns) && self.options.keeps_language(language) {
+                if (!is_label || self.options.keeps_label_columns)
+                    && self.options.keeps_language(language)
+                {
                     self.graph.add_attribute(
                         id,
                         name,

@@ -58,13 +58,20 @@ fn statements(graph: &Graph) -> impl Iterator<Item = (&str, Option<&str>, Object
             (None, Object::Text(tagged.unwrap_or_else(|_| Literal::new_simple_literal(label))))
         });
         let attributes = graph.attributes(entity).map(move |(key, value)| {
-            (Some(graph.attribute_keys().get(key as usize)), Object::Text(Literal::new_simple_literal(value)))
+            (
+                Some(graph.attribute_keys().get(key as usize)),
+                Object::Text(Literal::new_simple_literal(value)),
+            )
         });
         let later = &graph.triples()[graph.triples().partition_point(|it| it[0] < entity)..];
-        let edges = later.iter().take_while(move |it| it[0] == entity).map(move |&[_, relation, tail]| {
-            (Some(graph.relations().get(relation as usize)), Object::Entity(graph.id(tail)))
-        });
-        labels.chain(attributes).chain(edges).map(move |(property, object)| (graph.id(entity), property, object))
+        let edges =
+            later.iter().take_while(move |it| it[0] == entity).map(move |&[_, relation, tail]| {
+                (Some(graph.relations().get(relation as usize)), Object::Entity(graph.id(tail)))
+            });
+        labels
+            .chain(attributes)
+            .chain(edges)
+            .map(move |(property, object)| (graph.id(entity), property, object))
     })
 }
 
@@ -83,7 +90,11 @@ fn table(graph: &Graph) -> Sheet<'_> {
 
 fn write_rdf(graph: &Graph, format: RdfFormat, out: &mut dyn Write) -> io::Result<()> {
     let mut serializer = RdfSerializer::from_format(format);
-    for (prefix, namespace) in [("rdfs", "http://www.w3.org/2000/01/rdf-schema#"), ("node", NODES), ("property", PROPERTIES)] {
+    for (prefix, namespace) in [
+        ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
+        ("node", NODES),
+        ("property", PROPERTIES),
+    ] {
         serializer = serializer.with_prefix(prefix, namespace).map_err(io::Error::other)?;
     }
     let mut writer = serializer.for_writer(out);

@@ -38,7 +38,9 @@ pub use graph::{read_graph, read_records, read_triples};
 pub use graph_writer::GraphFormat;
 pub use input::{Encoding, Input, MAX_LINE_BYTES};
 pub use lists::{Membership, read_clusters, read_ids, read_labels};
-pub use matches::{IdPair, MatchFormat, MatchRow, PairFile, match_table, read_pair_table, read_pairs};
+pub use matches::{
+    IdPair, MatchFormat, MatchRow, PairFile, match_table, read_pair_table, read_pairs,
+};
 pub use narrow::narrow;
 pub use options::ReadOptions;
 pub use reading::{Reading, Tally};

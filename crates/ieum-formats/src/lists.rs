@@ -5,9 +5,9 @@ use std::path::Path;
 use ieum_store::GraphBuilder;
 
 use crate::columns::{Purpose, lists};
+use crate::matches::pairs::number;
 use crate::rdf::literal_in_cell;
 use crate::source::{Source, TableSource};
-use crate::matches::pairs::number;
 use crate::table::{Needs, unguard};
 use crate::{Encoding, ReadOptions, Reading, Result};
 
@@ -84,13 +84,15 @@ pub struct Membership {
 pub fn read_clusters(path: &Path, encoding: Encoding) -> Result<(Vec<Membership>, Reading)> {
     let options = &encoding.into();
     Source::open(path, options)?.table()?.read(Purpose::Clusters, options, |mut table| {
-        let (id, (cluster, confidence)) = (lists::id_column(&table.sample), lists::cluster_columns(&table.sample));
+        let (id, (cluster, confidence)) =
+            (lists::id_column(&table.sample), lists::cluster_columns(&table.sample));
         let used = Vec::from_iter([id, cluster].into_iter().chain(confidence));
         table.explain(("ids and their clusters".into(), table.sample.names_besides(&used)));
         let (is_guarded, mut rows) = (table.is_delimited(), Vec::new());
         let needs = Needs { described: "an id and its cluster", ids: &[id], cells: cluster + 1 };
         let reading = table.read(needs, |row, line, _| {
-            let [id, cluster] = [id, cluster].map(|at| if is_guarded { unguard(row.get(at)) } else { row.get(at) }.into());
+            let [id, cluster] = [id, cluster]
+                .map(|at| if is_guarded { unguard(row.get(at)) } else { row.get(at) }.into());
             let confidence = number(confidence.map_or("", |at| row.get(at)))?;
             rows.push(Membership { id, cluster, confidence, line });
             Ok(())

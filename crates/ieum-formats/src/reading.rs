@@ -62,7 +62,10 @@ impl Reading {
             self.bad_lines.add(line, why);
             return Ok(());
         }
-        let way_out = options.flag_prefix.filter(|it| it.starts_with("--")).map_or("", |_| " (--skip-bad-lines skips such lines)");
+        let way_out = options
+            .flag_prefix
+            .filter(|it| it.starts_with("--"))
+            .map_or("", |_| " (--skip-bad-lines skips such lines)");
         Err(self.error_at(line, format!("{why}{way_out}")))
     }
 }

@@ -44,7 +44,8 @@ impl GraphFiles {
     /// The same, with how the files laid it out.
     pub fn load_source(&self, progress: &dyn Progress) -> Result<Source> {
         let read = self.read(progress)?;
-        let verbatim = narrow(read.graph.clone(), &self.options, &self.graph.display().to_string())?;
+        let verbatim =
+            narrow(read.graph.clone(), &self.options, &self.graph.display().to_string())?;
         let verbatim = require_entities(verbatim, &self.graph)?;
         let mut order = read.order;
         if order.len() != verbatim.entity_count() {
@@ -62,11 +63,14 @@ impl GraphFiles {
 
     /// The graph, not yet narrowed.
     pub(crate) fn read(&self, progress: &dyn Progress) -> Result<Source> {
-        let (mut builder, mut columns, mut label_columns) = (GraphBuilder::default(), Vec::new(), Vec::new());
+        let (mut builder, mut columns, mut label_columns) =
+            (GraphBuilder::default(), Vec::new(), Vec::new());
         let mut note = |reading: Reading| {
             progress.note(&reading.to_string());
             columns.extend(reading.columns);
-            label_columns.extend(reading.label_columns.into_iter().filter(|_| self.options.keeps_label_columns));
+            label_columns.extend(
+                reading.label_columns.into_iter().filter(|_| self.options.keeps_label_columns),
+            );
         };
         let options = ReadOptions { encoding: self.encoding, ..self.options.clone() };
         if options.frame.is_none() && self.graph.is_dir() {
@@ -110,7 +114,8 @@ pub struct Source {
 
 impl From<Graph> for Source {
     fn from(graph: Graph) -> Self {
-        let (order, columns, label_columns) = ((0..graph.entity_count() as u32).collect(), Vec::new(), Vec::new());
+        let (order, columns, label_columns) =
+            ((0..graph.entity_count() as u32).collect(), Vec::new(), Vec::new());
         Self { verbatim: graph.clone(), graph, order, columns, label_columns }
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::path::PathBuf;
 
-use arrow_array::ffi_stream::{RecordBatchStreamReader, FFI_ArrowArrayStream};
+use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
 use arrow_array::{RecordBatch, RecordBatchIterator, RecordBatchReader};
 use ieum::{Frame, GraphFiles, ReadOptions, Sheet};
 use pyo3::prelude::*;
@@ -31,7 +31,15 @@ impl Source<'_> {
         let encoding = self.encoding.parse().map_err(bad_input)?;
         let frame = self.stream.as_ref().map(frame).transpose()?;
         let (id, labels, sheet) = (self.id, self.labels, self.sheet);
-        let options = ReadOptions { frame, id, labels, sheet, encoding, flag_prefix: prefix, ..ReadOptions::default() };
+        let options = ReadOptions {
+            frame,
+            id,
+            labels,
+            sheet,
+            encoding,
+            flag_prefix: prefix,
+            ..ReadOptions::default()
+        };
         Ok(GraphFiles { graph: self.path, encoding, options, ..GraphFiles::default() })
     }
 }
@@ -41,8 +49,12 @@ fn frame(capsule: &Bound<PyCapsule>) -> PyResult<Frame> {
     // SAFETY: a capsule of this name holds an `ArrowArrayStream`. It is moved out, and what is left
     // is marked as released, as the interface asks.
     #[expect(unsafe_code)]
-    let reader = unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr()) }.map_err(bad_input)?;
-    Ok(Frame { schema: reader.schema(), batches: reader.collect::<Result<_, _>>().map_err(bad_input)? })
+    let reader =
+        unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr()) }.map_err(bad_input)?;
+    Ok(Frame {
+        schema: reader.schema(),
+        batches: reader.collect::<Result<_, _>>().map_err(bad_input)?,
+    })
 }
 
 /// A result that any library which knows Arrow can take.
@@ -58,7 +70,11 @@ impl From<Sheet<'_>> for Table {
 #[pymethods]
 impl Table {
     #[pyo3(signature = (requested_schema = None))]
-    fn __arrow_c_stream__<'py>(&self, py: Python<'py>, requested_schema: Option<Bound<PyAny>>) -> PyResult<Bound<'py, PyCapsule>> {
+    fn __arrow_c_stream__<'py>(
+        &self,
+        py: Python<'py>,
+        requested_schema: Option<Bound<PyAny>>,
+    ) -> PyResult<Bound<'py, PyCapsule>> {
         // The interface lets a producer keep its own schema.
         drop(requested_schema);
         let batches = self.0.clone().map_err(Error::new_err)?;

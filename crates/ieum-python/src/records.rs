@@ -18,8 +18,13 @@ fn pairs(source: Option<Source>) -> PyResult<Option<GraphFiles>> {
     source.map(|source| source.files(None)).transpose()
 }
 
-fn add_seeds(problem: &mut Problem, seeds: Option<GraphFiles>, progress: &dyn Progress) -> ieum::Result<()> {
-    seeds.map_or(Ok(()), |seeds| aligning::add_seeds(problem, &seeds.graph, seeds.options, progress))
+fn add_seeds(
+    problem: &mut Problem,
+    seeds: Option<GraphFiles>,
+    progress: &dyn Progress,
+) -> ieum::Result<()> {
+    seeds
+        .map_or(Ok(()), |seeds| aligning::add_seeds(problem, &seeds.graph, seeds.options, progress))
 }
 
 #[pyfunction]
@@ -35,7 +40,8 @@ pub(crate) fn align(
     let (sides, seeds, top) = (sides(left, right)?, pairs(seeds)?, top.map(NonZeroUsize::get));
     run(listener, move |progress| {
         let pairing = if one_to_one { Pairing::OneToOne } else { Pairing::Duplicates };
-        let mut problem = Problem { pairing, top: top.unwrap_or(0), ..aligning::load_graphs(&sides, progress)? };
+        let mut problem =
+            Problem { pairing, top: top.unwrap_or(0), ..aligning::load_graphs(&sides, progress)? };
         add_seeds(&mut problem, seeds, progress)?;
         let settings = Settings { seed, ..Settings::default() };
         let alignment = aligning::align(&problem, &settings, progress);
@@ -45,18 +51,30 @@ pub(crate) fn align(
 }
 
 #[pyfunction]
-pub(crate) fn dedupe(records: Source, seeds: Option<Source>, seed: u64, listener: &Bound<PyAny>) -> PyResult<Table> {
+pub(crate) fn dedupe(
+    records: Source,
+    seeds: Option<Source>,
+    seed: u64,
+    listener: &Bound<PyAny>,
+) -> PyResult<Table> {
     let (files, seeds) = (records.files(Some(""))?, pairs(seeds)?);
     run(listener, move |progress| {
         let (mut problem, source) = ieum::dedupe::load(&files, progress)?;
         add_seeds(&mut problem, seeds, progress)?;
-        let clusters = ieum::dedupe::dedupe(&problem, &Settings { seed, ..Settings::default() }, progress);
+        let clusters =
+            ieum::dedupe::dedupe(&problem, &Settings { seed, ..Settings::default() }, progress);
         Ok(ieum::dedupe::cluster_table(&source, &clusters).into())
     })
 }
 
 #[pyfunction]
-pub(crate) fn merge(left: Source, right: Source, matches: Option<Source>, seeds: Option<Source>, listener: &Bound<PyAny>) -> PyResult<Table> {
+pub(crate) fn merge(
+    left: Source,
+    right: Source,
+    matches: Option<Source>,
+    seeds: Option<Source>,
+    listener: &Bound<PyAny>,
+) -> PyResult<Table> {
     let (sides, matches, seeds) = (sides(left, right)?, pairs(matches)?, pairs(seeds)?);
     run(listener, move |progress| {
         let (mut problem, sources) = ieum::merge::load(&sides, progress)?;

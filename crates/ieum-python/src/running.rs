@@ -43,11 +43,13 @@ impl<T: Send> ieum::Progress for Reporter<T> {
 /// Threads do not survive `fork`, so each process has a pool of its own and never the global one.
 fn pool() -> PyResult<Arc<ThreadPool>> {
     static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
-    let (mut kept, process) = (POOL.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
+    let (mut kept, process) =
+        (POOL.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
     if let Some((_, pool)) = kept.as_ref().filter(|it| it.0 == process) {
         return Ok(pool.clone());
     }
-    let pool = Arc::new(ThreadPoolBuilder::new().build().map_err(|it| Error::new_err(it.to_string()))?);
+    let pool =
+        Arc::new(ThreadPoolBuilder::new().build().map_err(|it| Error::new_err(it.to_string()))?);
     // Dropping the parent's would take locks that its threads may have held.
     std::mem::forget(kept.replace((process, pool.clone())));
     Ok(pool)
@@ -67,7 +69,9 @@ pub(crate) fn run<T: Send + 'static>(
     loop {
         let waiting = &mut events;
         match py.detach(move || waiting.recv_timeout(PATIENCE)) {
-            Ok(Event::Step(task, done, total)) => _ = listener.call_method1("advance", (task, done, total))?,
+            Ok(Event::Step(task, done, total)) => {
+                _ = listener.call_method1("advance", (task, done, total))?
+            }
             Ok(Event::Note(line)) => _ = listener.call_method1("note", (line,))?,
             Ok(Event::End(Ok(result))) => return result.map_err(exception),
             Ok(Event::End(Err(_))) | Err(RecvTimeoutError::Disconnected) => {

@@ -4,7 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use ieum::link::{self, Candidate, Document, Language, LinkedMention, Options, Sampling, Settings, TrainingFiles};
+use ieum::link::{
+    self, Candidate, Document, Language, LinkedMention, Options, Sampling, Settings, TrainingFiles,
+};
 use ieum::names::{Finder, mark};
 use ieum::{Device, Encoding, Progress};
 use ieum_formats::link::Mention;
@@ -23,7 +25,20 @@ const BATCH: usize = 1024;
 #[derive(IntoPyObject)]
 pub(crate) struct Name(usize, usize, String, String, f64);
 #[derive(IntoPyObject)]
-pub(crate) struct Linked(usize, usize, String, String, f64, Option<String>, Option<String>, f64, Option<String>, Option<String>, Option<String>, Vec<(String, String, f64)>);
+pub(crate) struct Linked(
+    usize,
+    usize,
+    String,
+    String,
+    f64,
+    Option<String>,
+    Option<String>,
+    f64,
+    Option<String>,
+    Option<String>,
+    Option<String>,
+    Vec<(String, String, f64)>,
+);
 
 /// The number that the command writes for a chance.
 fn as_written(chance: f32) -> f64 {
@@ -50,13 +65,21 @@ fn each<T: Sync, Answer: Send>(
 }
 
 #[pyfunction]
-pub(crate) fn names(texts: Vec<PyBackedStr>, language: Option<&str>, listener: &Bound<PyAny>) -> PyResult<Vec<Vec<Name>>> {
+pub(crate) fn names(
+    texts: Vec<PyBackedStr>,
+    language: Option<&str>,
+    listener: &Bound<PyAny>,
+) -> PyResult<Vec<Vec<Name>>> {
     static FINDER: LazyLock<Finder> = LazyLock::new(Finder::builtin);
     let language = self::language(language)?;
     run(listener, move |progress| {
         each(("Finding names", progress), &texts, |text| {
             let names = mark(&FINDER, Document::plain(&**text), language)?.mentions.into_iter();
-            Ok(names.map(|it| Name(it.start, it.end, it.text, it.kind.into(), as_written(it.confidence))).collect())
+            Ok(names
+                .map(|it| {
+                    Name(it.start, it.end, it.text, it.kind.into(), as_written(it.confidence))
+                })
+                .collect())
         })
     })
 }
@@ -73,9 +96,19 @@ pub(crate) fn train(
 ) -> PyResult<()> {
     let (entities, language) = (entities.files(None)?, self::language(language)?);
     let (entity_frame, encoding) = (entities.options.frame, entities.encoding);
-    let files = TrainingFiles { entities: entities.graph, entity_frame, corpus, dev: Vec::new(), triples, language, encoding };
+    let files = TrainingFiles {
+        entities: entities.graph,
+        entity_frame,
+        corpus,
+        dev: Vec::new(),
+        triples,
+        language,
+        encoding,
+    };
     let settings = Settings { seed, ..Settings::default() };
-    run(listener, move |progress| link::train(&files, settings, None, Sampling::default().size, Device::Cpu, &out, progress))
+    run(listener, move |progress| {
+        link::train(&files, settings, None, Sampling::default().size, Device::Cpu, &out, progress)
+    })
 }
 
 #[pyclass(frozen, module = "ieum._native")]
@@ -84,11 +117,18 @@ pub(crate) struct Linker(Arc<link::Linker>);
 #[pymethods]
 impl Linker {
     #[new]
-    fn new(path: PathBuf, threshold: Option<f32>, same_as: Option<PathBuf>, listener: &Bound<PyAny>) -> PyResult<Self> {
+    fn new(
+        path: PathBuf,
+        threshold: Option<f32>,
+        same_as: Option<PathBuf>,
+        listener: &Bound<PyAny>,
+    ) -> PyResult<Self> {
         run(listener, move |_| {
             let mut linker = link::Linker::open(&path, Device::Cpu)?;
             threshold.into_iter().for_each(|threshold| linker.set_threshold(threshold));
-            same_as.map(|matches| linker.read_same_as(&matches, Encoding::default())).transpose()?;
+            same_as
+                .map(|matches| linker.read_same_as(&matches, Encoding::default()))
+                .transpose()?;
             Ok(Self(Arc::new(linker)))
         })
     }
@@ -106,7 +146,12 @@ impl Linker {
         let linker = self.0.clone();
         run(listener, move |progress| {
             each(("Linking", progress), &texts, |(text, spans)| {
-                let given = spans.iter().flatten().map(|&(start, end)| Mention { span: start..end, entity: None, kind: None, candidates: None });
+                let given = spans.iter().flatten().map(|&(start, end)| Mention {
+                    span: start..end,
+                    entity: None,
+                    kind: None,
+                    candidates: None,
+                });
                 let document = Document { mentions: given.collect(), ..Document::plain(&**text) };
                 let linked = linker.link(document, Options { spans: spans.is_some(), top })?;
                 Ok(linked.mentions.into_iter().map(fields).collect())
@@ -119,5 +164,18 @@ fn fields(it: LinkedMention) -> Linked {
     let candidate = |it: Candidate| (it.entity, it.title, as_written(it.confidence));
     let candidates = it.candidates.into_iter().flatten().map(candidate).collect();
     let [confidence, nil] = [it.confidence, it.nil_probability].map(as_written);
-    Linked(it.start, it.end, it.text, it.kind, confidence, it.entity, it.title, nil, it.url, it.wikidata, it.same_as, candidates)
+    Linked(
+        it.start,
+        it.end,
+        it.text,
+        it.kind,
+        confidence,
+        it.entity,
+        it.title,
+        nil,
+        it.url,
+        it.wikidata,
+        it.same_as,
+        candidates,
+    )
 }

@@ -31,10 +31,8 @@ const PAGE_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script
 type Shared = State<Arc<Service>>;
 
 pub(super) fn router(service: Service, is_local: bool) -> io::Result<Router> {
-    let page = pages::assemble(
-        include_str!("../assets/link.html"),
-        include_str!("../assets/link.js"),
-    );
+    let page =
+        pages::assemble(include_str!("../assets/link.html"), include_str!("../assets/link.js"));
     let origins =
         service.limits.origins.iter().map(|it| origin(it)).collect::<io::Result<Vec<_>>>()?;
     let cors = CorsLayer::new().allow_origin(origins).allow_methods([Method::GET, Method::POST]);
@@ -162,7 +160,8 @@ fn each_document<Answer: Serialize + Send>(
             };
             let documents: Vec<_> =
                 values.into_iter().zip(1..).map(document).collect::<Result<_, _>>()?;
-            let answers: ieum_jobs::Result<Vec<_>> = documents.into_par_iter().map(&answer).collect();
+            let answers: ieum_jobs::Result<Vec<_>> =
+                documents.into_par_iter().map(&answer).collect();
             Json(answers.map_err(Refusal::failed)?).into_response()
         }
         value => {

@@ -79,7 +79,12 @@ impl GraphBuilder {
     }
 
     /// Adds another graph under other ids, with the attributes whose keys it `keeps`.
-    pub fn add_renamed<'a>(&mut self, graph: &Graph, id: impl Fn(u32) -> &'a str, keeps: impl Fn(&str) -> bool) {
+    pub fn add_renamed<'a>(
+        &mut self,
+        graph: &Graph,
+        id: impl Fn(u32) -> &'a str,
+        keeps: impl Fn(&str) -> bool,
+    ) {
         (0..graph.entity_count() as u32).for_each(|it| self.add_texts(id(it), (graph, it), &keeps));
         for &[head, number, tail] in graph.triples() {
             self.add_triple(id(head), graph.relations().get(number as usize), id(tail));
@@ -87,10 +92,17 @@ impl GraphBuilder {
     }
 
     /// Adds an entity with the labels and attributes of one in another graph.
-    pub fn add_texts(&mut self, id: &str, (graph, entity): (&Graph, u32), keeps: impl Fn(&str) -> bool) {
+    pub fn add_texts(
+        &mut self,
+        id: &str,
+        (graph, entity): (&Graph, u32),
+        keeps: impl Fn(&str) -> bool,
+    ) {
         self.add_entity(id);
         graph.tagged_labels(entity).for_each(|(label, tag)| self.add_label_in(id, label, tag));
-        let named = graph.attributes(entity).map(|(key, it)| (graph.attribute_keys().get(key as usize), it));
+        let named = graph
+            .attributes(entity)
+            .map(|(key, it)| (graph.attribute_keys().get(key as usize), it));
         named.filter(|it| keeps(it.0)).for_each(|(key, value)| self.add_attribute(id, key, value));
     }
 

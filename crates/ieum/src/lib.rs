@@ -55,8 +55,8 @@ pub mod names {
 
 #[doc(inline)]
 pub use ieum_jobs::{
-    Device, Encoding, Error, Frame, GraphFiles, GraphSummary, Progress, ReadOptions, Result, Sheet, Source, TableFormat, align,
-    check_outputs, counted, dedupe, merge, wiki, write_file,
+    Device, Encoding, Error, Frame, GraphFiles, GraphSummary, Progress, ReadOptions, Result, Sheet,
+    Source, TableFormat, align, check_outputs, counted, dedupe, merge, wiki, write_file,
 };
 #[doc(inline)]
 pub use ieum_serve as serve;
@@ -75,4 +75,3 @@ pub unsafe fn use_one_thread_pool() {
         unsafe { std::env::set_var(VARIABLE, "1") };
     }
 }
-

@@ -7,14 +7,13 @@ use crate::builtin::Knowledge;
 use crate::candidates::Search;
 use crate::evidence::{Comparer, Evidence};
 use crate::score::Scorer;
-use crate::{Pair, Problem, Settings, knob};
+use crate::{Pair, Problem, Settings};
 
 /// How many records' candidates teach how duplicates agree, and in how many rounds.
 const STUDIED: usize = 3000;
 const LEARNING_ROUNDS: usize = 3;
-/// Each entity is its own partner, so that two entities' shared neighbours count. With certainty it
-/// would stop searching.
-const AS_ITSELF: f32 = 0.9;
+/// Added to the log-odds of the pairs that teach, or only the cleanest duplicates would.
+const BOLDNESS: f32 = 2.0;
 /// The most that edges add to the text's ratio, and take from it. Within one graph, the things that
 /// share all their neighbours are siblings as often as duplicates.
 const EDGES: [f32; 2] = [-6.0, 3.0];
@@ -27,33 +26,40 @@ pub(crate) struct Judge {
 }
 
 impl Judge {
-    /// Also gives each entity's candidates among the later entities.
-    pub(crate) fn new(problem: &Problem, settings: &Settings, knowledge: &Knowledge) -> (Self, Csr<u32>) {
-        let sizes @ [size, _] = problem.sizes();
-        let itself = Vec::from_iter((0..size as u32).map(|entity| ([entity; 2], AS_ITSELF)));
-        let (beliefs, scorer) = (Beliefs::new(sizes, &itself), knowledge.scorer.clone());
+    /// One that has yet to learn how this graph's duplicates agree.
+    pub(crate) fn untaught(problem: &Problem, settings: &Settings, knowledge: &Knowledge) -> Self {
+        let itself = (0..problem.sizes()[0] as u32).map(|entity| ([entity; 2], 1.0));
+        let beliefs = Beliefs::new(problem.sizes(), &Vec::from_iter(itself));
         let mut evidence = Evidence::new(problem, settings, knowledge);
+        // Each entity is its own partner, so that two entities' shared neighbours count.
         evidence.structure.iter_mut().for_each(|structure| structure.learn(&beliefs));
+        Self { evidence, beliefs, scorer: knowledge.scorer.clone() }
+    }
 
+    /// Each entity's candidates among the later entities.
+    pub(super) fn search(&self, problem: &Problem) -> Csr<u32> {
+        let sizes = problem.sizes();
         let (nothing, fixed) = (Beliefs::new(sizes, &[]), sizes.map(|size| vec![false; size]));
-        let search = Search::new(0, (problem, &evidence.ties), &nothing, &fixed);
-        let proposed = evidence.propose_by_text(&search);
-        let proposed = proposed.iter().flat_map(Csr::entries).map(|(a, &b)| [a, b]);
-        let candidates = by_earlier(size, proposed.chain(problem.asked.iter().copied()));
-        let mut judge = Self { evidence, beliefs, scorer };
-        judge.learn(&candidates);
-        (judge, candidates)
+        let Evidence { records, names, ties, .. } = &self.evidence;
+        let search = &Search::new(0, (problem, ties), &nothing, &fixed);
+        // A record's terms include its names.
+        let proposed = records
+            .as_ref()
+            .map(|it| it.propose(search))
+            .or_else(|| Some(names.as_ref()?.propose(search)));
+        by_earlier(sizes[0], proposed.iter().flat_map(Csr::entries).map(|(a, &b)| [a, b]))
     }
 
     /// Expectation and maximisation on a sample (Winkler 1988).
-    fn learn(&mut self, candidates: &Csr<u32>) {
+    pub(super) fn learn(&mut self, candidates: &Csr<u32>) {
         let size = candidates.row_count();
         let sample = self.evidence.ties.sample(0, 0..size as u32, STUDIED);
         let of_entity = |&a: &u32| candidates.row(a as usize).iter().map(move |&b| [a, b]);
         let studied = by_earlier(size, sample.iter().flat_map(of_entity));
         for _ in 0..LEARNING_ROUNDS * usize::from(self.evidence.records.is_some()) {
             let pairs = studied.entries().map(|(a, &b)| [a, b]).zip(self.ratios(&studied));
-            let chances = pairs.map(|(pair, ratio)| (pair, sigmoid(ratio - (size as f32).ln() + knob("TEACH", 0.0))));
+            let chances =
+                pairs.map(|(pair, ratio)| (pair, sigmoid(ratio - (size as f32).ln() + BOLDNESS)));
             let mut matches = Vec::from_iter(chances.filter(|it| it.1 > 0.5));
             matches.sort_by_cached_key(|it| self.evidence.ties.of_pair(it.0));
             self.evidence.records.iter_mut().for_each(|records| records.learn(&matches));
@@ -67,9 +73,14 @@ impl Judge {
     /// The log-likelihood ratio of every pair.
     pub(crate) fn ratios(&self, pairs: &Csr<u32>) -> Vec<f32> {
         let mut ratios = vec![0.0; pairs.items().len()];
-        pairs.par_fill(&mut ratios, 1, || self.comparer(), |comparer, entity, ratios| {
-            comparer.fill(entity as u32, pairs.row(entity), ratios);
-        });
+        pairs.par_fill(
+            &mut ratios,
+            1,
+            || self.comparer(),
+            |comparer, entity, ratios| {
+                comparer.fill(entity as u32, pairs.row(entity), ratios);
+            },
+        );
         ratios
     }
 }
@@ -78,18 +89,12 @@ impl Judge {
 pub(crate) struct Judging<'a>(Comparer<'a>, &'a Scorer);
 
 impl Judging<'_> {
-    /// Whether a pair's texts reach this ratio, and no value or number of theirs disagrees.
+    /// Whether a pair reaches this ratio with two telling columns beside the name.
     pub(crate) fn is_beyond_doubt(&mut self, pair: Pair, least: f32) -> bool {
+        /// The feature's value for something that one stranger in fifty shares.
+        const TELLING: f32 = 0.5;
         let features = self.0.features(pair);
-        let conflicts = [
-            features.names.map(|it| it.number_surplus),
-            features.records.map(|it| it.code_conflict),
-            features.records.map(|it| (it.worst_disagreement - knob("WORST", 0.45)).max(0.0)),
-        ];
-        let is_same_name = features.names.is_some_and(|it| it.same_name > 0.0);
-        let is_borne_out = features.records.is_some_and(|it| it.second_agreement > 0.0);
-        conflicts.into_iter().flatten().all(|it| it < 1e-3)
-            && (is_same_name || is_borne_out)
+        features.records.is_some_and(|it| it.second_agreement > TELLING)
             && self.1.ratios(&features)[1] > least
     }
 
@@ -106,13 +111,17 @@ impl Judging<'_> {
 }
 
 /// The distinct pairs of two entities, each in the row of the earlier.
-pub(super) fn by_earlier(size: usize, pairs: impl Iterator<Item = Pair> + Clone) -> Csr<u32> {
+fn by_earlier(size: usize, pairs: impl Iterator<Item = Pair> + Clone) -> Csr<u32> {
     let all = Csr::group(size, pairs.filter(|[a, b]| a != b).map(|[a, b]| (a.min(b), a.max(b))));
-    Csr::build(size, || (), |(), entity, later| {
-        later.extend(all.row(entity));
-        later.sort_unstable();
-        later.dedup();
-    })
+    Csr::build(
+        size,
+        || (),
+        |(), entity, later| {
+            later.extend(all.row(entity));
+            later.sort_unstable();
+            later.dedup();
+        },
+    )
 }
 
 /// The log-odds that two clusters are one thing, before any evidence. As with two sides (Sadinle
@@ -129,5 +138,5 @@ pub(super) fn log_prior(candidates: &Csr<u32>, ratios: &[f32]) -> f32 {
         let clusters = (clusters as f32).max(size as f32 / 5.0) + 5.0;
         (2.0 * joins / clusters.powi(2)).ln()
     };
-    (0..3).fold(-(size as f32 + 5.0).ln(), estimate) + knob("PRIOR", 0.0)
+    (0..3).fold(-(size as f32 + 5.0).ln(), estimate)
 }

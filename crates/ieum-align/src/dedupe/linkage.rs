@@ -6,10 +6,14 @@ use ieum_graph::{Csr, Partition, sigmoid};
 use rayon::prelude::*;
 
 use super::judge::{Judge, Judging};
-use crate::{Pair, knob};
+use crate::Pair;
 
 /// How many of a cluster's members speak for it.
 const SPEAKERS: usize = 3;
+/// Higher log-odds count as this, so that two near copies cannot outvote all other members.
+const SUREST: f32 = 10.0;
+/// How far two clusters' log-odds lie from their pairs' mean toward the best. At one they chain.
+const TOWARD_BEST: f32 = 0.4;
 /// A cluster is a record's rival home if some pair with it has these log-odds.
 const NOTABLE: f32 = -4.0;
 const MOST_RIVALS: usize = 2;
@@ -31,11 +35,18 @@ pub(super) struct Linkage<'a> {
 }
 
 impl<'a> Linkage<'a> {
-    pub(super) fn new(judge: &'a Judge, pairs: &Csr<u32>, ratios: &[f32], prior: f32, different: &[Pair]) -> Self {
+    pub(super) fn new(
+        judge: &'a Judge,
+        pairs: &Csr<u32>,
+        ratios: &[f32],
+        prior: f32,
+        different: &[Pair],
+    ) -> Self {
         let size = pairs.row_count();
         let scored = pairs.entries().zip(ratios).map(|((a, &b), ratio)| (a, b, ratio + prior));
         let notable = scored.filter(|it| it.2 > NOTABLE);
-        let mut alike = Csr::group(size, notable.flat_map(|(a, b, it)| [(a, (b, it)), (b, (a, it))]));
+        let mut alike =
+            Csr::group(size, notable.flat_map(|(a, b, it)| [(a, (b, it)), (b, (a, it))]));
         let ties = &judge.evidence.ties;
         alike.par_for_each_row(|_, row| {
             row.sort_by(|a, b| b.1.total_cmp(&a.1).then(ties.of(0, a.0).cmp(&ties.of(0, b.0))));
@@ -58,13 +69,19 @@ impl<'a> Linkage<'a> {
         for (mut pair, log_odds) in pairs {
             pair.sort_by_key(|&it| (members[labels[it as usize] as usize].len(), ties.of(0, it)));
             let [small, large] = pair.map(|entity| labels[entity as usize] as usize);
-            let (key, joined) = ((small.min(large), small.max(large)), members[small].len() + members[large].len());
+            let (key, joined) =
+                ((small.min(large), small.max(large)), members[small].len() + members[large].len());
             if small == large || refused.get(&key).is_some_and(|&at| 2 * joined < 3 * at) {
                 continue;
             }
-            let is_barred = members[small].iter().any(|&it| self.is_barred(it, |other| labels[other as usize] as usize == large));
-            let speakers = [(small, pair[0]), (large, pair[1])].map(|(cluster, first)| speakers(first, &members[cluster], None));
-            if is_barred || self.agreement(&mut comparer, &speakers[0], &speakers[1], log_odds) <= 0.0 {
+            let is_barred = members[small]
+                .iter()
+                .any(|&it| self.is_barred(it, |other| labels[other as usize] as usize == large));
+            let speakers = [(small, pair[0]), (large, pair[1])]
+                .map(|(cluster, first)| speakers(first, &members[cluster], None));
+            if is_barred
+                || self.agreement(&mut comparer, &speakers[0], &speakers[1], log_odds) <= 0.0
+            {
                 refused.insert(key, joined);
                 continue;
             }
@@ -84,37 +101,50 @@ impl<'a> Linkage<'a> {
     fn agreement(&self, comparer: &mut Judging, ours: &[u32], theirs: &[u32], best: f32) -> f32 {
         let mut sum = 0.0;
         for &entity in ours {
-            let known = |other: &u32| self.alike.row(entity as usize).iter().find(|it| it.0 == *other);
+            let known =
+                |other: &u32| self.alike.row(entity as usize).iter().find(|it| it.0 == *other);
             let unknown = Vec::from_iter(theirs.iter().copied().filter(|it| known(it).is_none()));
             let mut ratios = vec![0.0; unknown.len()];
             comparer.fill(entity, &unknown, &mut ratios);
-            let all = theirs.iter().filter_map(known).map(|it| it.1).chain(ratios.iter().map(|it| it + self.prior));
-            sum += all.map(|it| it.min(knob("CAP", 10.0))).sum::<f32>();
+            let all = theirs
+                .iter()
+                .filter_map(known)
+                .map(|it| it.1)
+                .chain(ratios.iter().map(|it| it + self.prior));
+            sum += all.map(|it| it.min(SUREST)).sum::<f32>();
         }
         let mean = sum / (ours.len() * theirs.len()) as f32;
-        mean + knob("MIX", 0.3) * (best.min(knob("CAP", 10.0)) - mean)
+        mean + TOWARD_BEST * (best.min(SUREST) - mean)
     }
 
     /// For each entity, the clusters that it may belong to, its own first if it has company there.
     /// The rest of the chance is that it is alone.
     pub(super) fn homes(&self, clusters: &Partition) -> Csr<Home> {
-        Csr::build(self.alike.row_count(), || self.judge.comparer(), |comparer, entity, homes| {
-            let (alike, entity) = (self.alike.row(entity), entity as u32);
-            let own = alike.iter().find(|it| clusters.group_of(it.0) == clusters.group_of(entity));
-            for &(member, best) in own.into_iter().chain(alike) {
-                let is_there = |other| clusters.group_of(other) == clusters.group_of(member);
-                if homes.len() <= MOST_RIVALS
-                    && !homes.iter().any(|home: &Home| is_there(home.member))
-                    && !self.is_barred(entity, is_there)
-                {
-                    let speakers = speakers(member, clusters.fellows(member), Some(entity));
-                    let log_odds = self.agreement(comparer, &[entity], &speakers, best);
-                    homes.push(Home { member, chance: log_odds + knob("BEST", 0.0) * (best - knob("CAP", 10.0)).max(0.0) });
+        Csr::build(
+            self.alike.row_count(),
+            || self.judge.comparer(),
+            |comparer, entity, homes| {
+                let (alike, entity) = (self.alike.row(entity), entity as u32);
+                let own =
+                    alike.iter().find(|it| clusters.group_of(it.0) == clusters.group_of(entity));
+                for &(member, best) in own.into_iter().chain(alike) {
+                    let is_there = |other| clusters.group_of(other) == clusters.group_of(member);
+                    if homes.len() <= MOST_RIVALS
+                        && !homes.iter().any(|home: &Home| is_there(home.member))
+                        && !self.is_barred(entity, is_there)
+                    {
+                        let speakers = speakers(member, clusters.fellows(member), Some(entity));
+                        let log_odds = self.agreement(comparer, &[entity], &speakers, best);
+                        homes.push(Home { member, chance: log_odds });
+                    }
                 }
-            }
-            let total = homes.iter().map(|home| home.chance.exp()).sum::<f32>();
-            homes.iter_mut().for_each(|home| home.chance = sigmoid(total.ln()) * home.chance.exp() / total.max(f32::MIN_POSITIVE));
-        })
+                let total = homes.iter().map(|home| home.chance.exp()).sum::<f32>();
+                homes.iter_mut().for_each(|home| {
+                    home.chance =
+                        sigmoid(total.ln()) * home.chance.exp() / total.max(f32::MIN_POSITIVE)
+                });
+            },
+        )
     }
 }
 
@@ -122,5 +152,5 @@ impl<'a> Linkage<'a> {
 fn speakers(first: u32, members: &[u32], without: Option<u32>) -> Vec<u32> {
     let spread = members.iter().step_by((members.len() / (SPEAKERS + 1)).max(1));
     let others = spread.copied().filter(|&it| it != first && Some(it) != without);
-    [first].into_iter().chain(others).take(knob("SPK", 3.0) as usize).collect()
+    [first].into_iter().chain(others).take(SPEAKERS).collect()
 }

@@ -28,7 +28,11 @@ pub struct Clusters {
 
 /// Clusters the graph of a [`Problem::within`] on all cores. `progress` is told the steps done, and
 /// how many there are.
-pub fn dedupe(problem: &Problem, settings: &Settings, progress: &(dyn Fn(usize, usize) + Sync)) -> Clusters {
+pub fn dedupe(
+    problem: &Problem,
+    settings: &Settings,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Clusters {
     const STEPS: usize = 3;
     let problem = &problem.normalised();
     let (graph, size) = (&problem.graphs[0], problem.sizes()[0]);
@@ -40,7 +44,9 @@ pub fn dedupe(problem: &Problem, settings: &Settings, progress: &(dyn Fn(usize, 
     let contraction = Contraction::within(graph, units);
     let (units, small) = (&contraction.groups[0], &contraction.problem(problem));
 
-    let (judge, candidates) = Judge::new(small, settings, Knowledge::built_in());
+    let mut judge = Judge::untaught(small, settings, Knowledge::built_in());
+    let candidates = judge.search(small);
+    judge.learn(&candidates);
     progress(1, STEPS);
     let ratios = judge.ratios(&candidates);
     let prior = judge::log_prior(&candidates, &ratios);
@@ -51,15 +57,19 @@ pub fn dedupe(problem: &Problem, settings: &Settings, progress: &(dyn Fn(usize, 
     let homes = linkage.homes(&clusters);
 
     let first = |unit: u32| units.members(unit)[0];
-    let (mut confidences, mut pairs, mut links) = (vec![1.0; size], Vec::new(), problem.seeds.clone());
-    let mut propose = |pair, confidence| pairs.push(Candidate { pair, score: confidence, confidence });
+    let (mut confidences, mut pairs, mut links) =
+        (vec![1.0; size], Vec::new(), problem.seeds.clone());
+    let mut propose =
+        |pair, confidence| pairs.push(Candidate { pair, score: confidence, confidence });
     for (homes, unit) in homes.rows().zip(0..) {
         let has_company = clusters.fellows(unit).len() > 1;
         let elsewhere = || homes.iter().map(|home| home.chance).sum::<f32>();
-        confidences[first(unit) as usize] = if has_company { homes[0].chance } else { 1.0 - elsewhere() };
+        confidences[first(unit) as usize] =
+            if has_company { homes[0].chance } else { 1.0 - elsewhere() };
         links.push([unit, clusters.fellows(unit)[0]].map(first));
         for (at, home) in homes.iter().enumerate() {
-            let chance = if has_company && at == 0 { home.chance.max(0.52) } else { home.chance.min(0.5) };
+            let chance =
+                if has_company && at == 0 { home.chance.max(0.52) } else { home.chance.min(0.5) };
             propose([unit, home.member].map(first), chance);
         }
     }
@@ -70,7 +80,8 @@ pub fn dedupe(problem: &Problem, settings: &Settings, progress: &(dyn Fn(usize, 
         comparer.fill(unit, &[unit], &mut ratio);
         let (chance, has_company) = (sigmoid(ratio[0] + prior), clusters.fellows(unit).len() > 1);
         let is_one = has_company || chance > 0.5;
-        let confidence = if has_company { confidences[first(unit) as usize] } else { chance.max(1.0 - chance) };
+        let confidence =
+            if has_company { confidences[first(unit) as usize] } else { chance.max(1.0 - chance) };
         for &[original, copy] in copies {
             [original, copy].iter().for_each(|&it| confidences[it as usize] = confidence);
             links.extend(is_one.then_some([original, copy]));
@@ -82,8 +93,11 @@ pub fn dedupe(problem: &Problem, settings: &Settings, progress: &(dyn Fn(usize, 
 
     let partition = Partition::joining(size, links);
     let ties = crate::tie_breaks::TieBreaks::draw(&problem.graphs, settings.seed);
-    let said = |&entity: &u32| (graph.labels(entity).len() + graph.attributes(entity).len(), ties.of(0, entity));
-    let namesakes = partition.groups().filter_map(|members| members.iter().copied().max_by_key(said)).collect();
+    let said = |&entity: &u32| {
+        (graph.labels(entity).len() + graph.attributes(entity).len(), ties.of(0, entity))
+    };
+    let namesakes =
+        partition.groups().filter_map(|members| members.iter().copied().max_by_key(said)).collect();
     let mut seen = HashSet::default();
     pairs.retain(|&Candidate { pair: [a, b], .. }| seen.insert([a.min(b), a.max(b)]));
     let mut pairs = Alignment::new(problem, pairs.into_iter());

@@ -5,7 +5,7 @@ use ieum_graph::Csr;
 use ieum_store::Graph;
 use ieum_text::{is_placeholder, name_key, without_legal_form, without_qualifier};
 
-use crate::records::Table;
+use crate::records::Tables;
 use crate::text::{Script, folded};
 
 /// An entity with no more labels than this keeps them all, whatever their languages.
@@ -28,7 +28,7 @@ impl AsRef<str> for Name {
 }
 
 /// Each entity's distinct names: its labels or else its id, and its cell in a column of names.
-pub(super) fn names(graphs: &[Graph; 2], tables: Option<&[Table; 2]>, side: usize) -> Csr<Name> {
+pub(super) fn names(graphs: &[Graph; 2], tables: Option<&Tables>, side: usize) -> Csr<Name> {
     let graph = &graphs[side];
     let is_coded = has_coded_ids(graph);
     let has_many = entities(graph).any(|entity| graph.labels(entity).len() > FEW_LABELS);

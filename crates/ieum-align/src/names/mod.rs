@@ -22,7 +22,7 @@ pub use starting::StartingLexicon;
 use crate::Pair;
 use crate::builtin::Knowledge;
 use crate::candidates::Search;
-use crate::records::Table;
+use crate::records::Tables;
 use crate::score::Scorer;
 use crate::text::{Bags, Corpus, Script, ScriptCounts, View, spelled};
 
@@ -67,7 +67,7 @@ pub(crate) struct Names {
 impl Names {
     pub(crate) fn new(
         graphs: &[Graph; 2],
-        tables: Option<&[Table; 2]>,
+        tables: Option<&Tables>,
         knowledge: &Knowledge,
     ) -> Option<Self> {
         let names = [0, 1].map(|side| gather::names(graphs, tables, side));

@@ -96,7 +96,7 @@ impl Comparable {
 }
 
 /// By one insertion, substitution or swap of neighbours (Damerau 1964).
-fn is_one_edit_apart(short: &[u8], long: &[u8]) -> bool {
+pub(crate) fn is_one_edit_apart<T: PartialEq>(short: &[T], long: &[T]) -> bool {
     let common = short.iter().zip(long).take_while(|(a, b)| a == b).count();
     match (&short[common..], &long[common..]) {
         ([a, b, short @ ..], [c, d, long @ ..]) if (a, b) == (d, c) && short == long => true,

@@ -7,7 +7,7 @@ use ieum_text::{Value, ValueKind, name_key};
 use indexmap::IndexMap;
 
 use super::agreement::{Comparable, Level};
-use super::table::{LABELS, Table};
+use super::table::{LABELS, Tables};
 use crate::Pair;
 use crate::tie_breaks::TieBreaks;
 
@@ -63,7 +63,7 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    pub(super) fn new(tables: [Table; 2], ties: &TieBreaks, is_within: bool) -> Self {
+    pub(super) fn new(tables: Tables, ties: &TieBreaks, is_within: bool) -> Self {
         let mut numbers = IndexMap::<&str, ValueKind, RandomState>::default();
         let mut cells = tables.each_ref().map(|table| {
             table.cells.map(|cell| {

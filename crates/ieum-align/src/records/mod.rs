@@ -7,11 +7,12 @@ mod reshape;
 mod table;
 mod terms;
 
+pub(crate) use agreement::is_one_edit_apart;
 pub(crate) use columns::Columns;
 use ieum_graph::{Csr, Partition};
 use ieum_store::Graph;
 use pairing::ColumnPair;
-pub(crate) use table::{Table, are_row_numbers};
+pub(crate) use table::{Table, Tables, are_row_numbers};
 use terms::{TermComparer, Terms};
 
 use crate::candidates::Search;
@@ -83,7 +84,7 @@ pub(crate) struct Records {
 }
 
 impl Records {
-    pub(crate) fn new(problem: &Problem, tables: [Table; 2], ties: &TieBreaks) -> Self {
+    pub(crate) fn new(problem: &Problem, tables: Tables, ties: &TieBreaks) -> Self {
         let mut terms = Terms::new(problem, &tables, ties);
         let columns = Columns::new(tables, ties, problem.is_within());
         // Records that look most alike show which columns correspond (Bilke and Naumann 2005). They
@@ -166,15 +167,19 @@ impl<'a> RecordComparer<'a> {
 /// The attribute keys, or else labels, that hold the names or mostly agree among the matches.
 /// A column that was joined from two is one with no other.
 pub(crate) fn united_columns(
-    tables: [Table; 2],
+    tables: Tables,
     graphs: &[Graph; 2],
     matches: &[(Pair, f32)],
     ties: &TieBreaks,
 ) -> Vec<[Option<u32>; 2]> {
     let columns = Columns::new(tables, ties, false);
     let united = |pair: ColumnPair| {
-        let (keys, headers) = (pair.columns.map(|column| column.checked_sub(1)), pair.headers(&columns));
-        let is_whole = |side: usize| headers[side] == keys[side].map_or("label", |it| graphs[side].attribute_keys().get(it as usize));
+        let (keys, headers) =
+            (pair.columns.map(|column| column.checked_sub(1)), pair.headers(&columns));
+        let is_whole = |side: usize| {
+            headers[side]
+                == keys[side].map_or("label", |it| graphs[side].attribute_keys().get(it as usize))
+        };
         (is_whole(0) && is_whole(1) && (pair.are_names || pair.agreement()? >= 0.5)).then_some(keys)
     };
     pairing::pair(&columns, matches).into_iter().filter_map(united).collect()

@@ -1,5 +1,7 @@
 //! A side's labels and attribute values as cells, without those that say nothing.
 
+use std::sync::Arc;
+
 use ieum_graph::Csr;
 use ieum_store::Graph;
 use ieum_text::{DateOrder, Value, ValueKind, is_placeholder, sino_korean};
@@ -34,13 +36,17 @@ pub(crate) struct Table {
     pub(super) is_read_in_korean: bool,
 }
 
+/// Within one graph both sides are the same table.
+pub(crate) type Tables = [Arc<Table>; 2];
+
 impl Table {
     /// `None` if neither side has attributes.
-    pub(crate) fn of(problem: &Problem, ties: &TieBreaks) -> Option<[Self; 2]> {
+    pub(crate) fn of(problem: &Problem, ties: &TieBreaks) -> Option<Tables> {
         let graphs = &problem.graphs;
         graphs.iter().any(|graph| graph.attribute_count() > 0).then_some(())?;
         if problem.is_within() {
-            return Some([Self::new(&graphs[0]), Self::new(&graphs[0])]);
+            let table = Arc::new(Self::new(&graphs[0]));
+            return Some([table.clone(), table]);
         }
         let mut tables = graphs.each_ref().map(Self::new);
         let scripts: [ScriptCounts; 2] = tables.each_ref().map(|table| {
@@ -51,7 +57,7 @@ impl Table {
         }
         reshape::join_split_columns(&mut tables, ties);
         reshape::find_name_columns(&mut tables, ties);
-        Some(tables)
+        Some(tables.map(Arc::new))
     }
 
     fn new(graph: &Graph) -> Self {

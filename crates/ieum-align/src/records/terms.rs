@@ -6,7 +6,7 @@ use ieum_text::{ValueKind, sino_korean};
 use rayon::prelude::*;
 
 use super::RecordFeatures;
-use super::table::{Cell, LABELS, Table};
+use super::table::{Cell, LABELS, Table, Tables};
 use crate::beliefs::Beliefs;
 use crate::candidates::{Allowance, Search};
 use crate::text::{BagComparer, Bags, Corpus, View};
@@ -41,15 +41,18 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    pub(super) fn new(problem: &Problem, tables: &[Table; 2], ties: &TieBreaks) -> Self {
-        let [fields, all] =
-            [false, true].map(|with_prose| tables.each_ref().map(|it| texts(it, with_prose)));
-        let bags =
-            |view, texts: &[Vec<String>; 2]| Bags::new(&Corpus::new(view, [&texts[0], &texts[1]]));
+    pub(super) fn new(problem: &Problem, tables: &Tables, ties: &TieBreaks) -> Self {
+        let distinct = &tables[..if problem.is_within() { 1 } else { 2 }];
+        let [fields, all] = [false, true]
+            .map(|with_prose| Vec::from_iter(distinct.iter().map(|it| texts(it, with_prose))));
+        let bags = |view, texts: &[Vec<String>]| {
+            Bags::new(&Corpus::new(view, [&texts[0], &texts[texts.len() - 1]]))
+        };
         let ((terms, prose), (grams, (codes, code_grams))) = rayon::join(
             || (bags(View::Terms, &fields), (fields != all).then(|| bags(View::Terms, &all))),
             || (bags(View::Grams, &fields), (bags(View::Codes, &all), bags(View::CodeGrams, &all))),
         );
+        drop((fields, all));
         let mut terms = Self {
             terms,
             prose,
@@ -155,10 +158,9 @@ impl Terms {
     fn margins(&self, pair: Pair, similarity: f32) -> [f32; 2] {
         let [a, b] = [0, 1].map(|side| {
             if self.is_within {
-                let closest = self.closest[0].row(pair[side] as usize);
-                let rank = crate::knob("RANK", 7.0) as usize;
-                let rival = closest.get(rank).map_or(0.0, |it| it.1);
-                return ((similarity - rival) * crate::knob("MSCALE", 1.0)).max(crate::knob("FLOOR", -1.0)).min(crate::knob("CEIL", 1.0));
+                // The closest may all be duplicates, so the last of them stands for the rivals.
+                let last = self.closest[0].row(pair[side] as usize).get(KEPT - 1);
+                return similarity - last.map_or(0.0, |it| it.1);
             }
             let group = |it| self.duplicates.as_ref().map_or(it, |all| all[1 - side].group_of(it));
             let mut closest = self.closest[side].row(pair[side] as usize).iter();

@@ -18,11 +18,14 @@ pub(crate) struct Corpus {
 impl Corpus {
     pub(crate) fn new<Text: AsRef<str> + Sync>(view: View, texts: [&[Text]; 2]) -> Self {
         let mut vocabulary = IndexSet::<u64, RandomState>::default();
-        let tokens = texts.map(|texts| {
+        let mut number = |texts: &[Text]| {
             let cut =
                 |(): &mut (), text: usize, tokens: &mut _| view.cut(texts[text].as_ref(), tokens);
             Csr::build(texts.len(), || (), cut).map(|&token| vocabulary.insert_full(token).0 as u32)
-        });
+        };
+        let left = number(texts[0]);
+        let right = if std::ptr::eq(texts[0], texts[1]) { left.clone() } else { number(texts[1]) };
+        let tokens = [left, right];
         Self { view, vocabulary: vocabulary.iter().copied().collect(), tokens }
     }
 

@@ -46,13 +46,25 @@ impl Texts {
                 let strings = array.as_string_view();
                 self.fill(array, |at, out| out.write_str(strings.value(at)))
             }
-            DataType::Utf8 => self.fill(array, |at, out| out.write_str(array.as_string::<i32>().value(at))),
-            DataType::LargeUtf8 => self.fill(array, |at, out| out.write_str(array.as_string::<i64>().value(at))),
-            DataType::Binary => self.fill(array, |at, out| write_bytes(array.as_binary::<i32>().value(at), out)),
-            DataType::LargeBinary => self.fill(array, |at, out| write_bytes(array.as_binary::<i64>().value(at), out)),
+            DataType::Utf8 => {
+                self.fill(array, |at, out| out.write_str(array.as_string::<i32>().value(at)))
+            }
+            DataType::LargeUtf8 => {
+                self.fill(array, |at, out| out.write_str(array.as_string::<i64>().value(at)))
+            }
+            DataType::Binary => {
+                self.fill(array, |at, out| write_bytes(array.as_binary::<i32>().value(at), out))
+            }
+            DataType::LargeBinary => {
+                self.fill(array, |at, out| write_bytes(array.as_binary::<i64>().value(at), out))
+            }
             DataType::Dictionary(..) => {
                 let (categories, mut one) = (array.as_any_dictionary(), Self::default());
-                let keys = if categories.values().is_empty() { Vec::new() } else { categories.normalized_keys() };
+                let keys = if categories.values().is_empty() {
+                    Vec::new()
+                } else {
+                    categories.normalized_keys()
+                };
                 let mut texts = Vec::new();
                 for key in keys {
                     one.load(&categories.values().slice(key, 1), room / array.len())?;
@@ -138,7 +150,12 @@ impl Texts {
     }
 
     /// A slice of lists still holds the items of all the others, which are left alone.
-    fn join_lists<O: OffsetSizeTrait>(&mut self, array: &dyn Array, items: &dyn Array, offsets: &[O]) -> Outcome {
+    fn join_lists<O: OffsetSizeTrait>(
+        &mut self,
+        array: &dyn Array,
+        items: &dyn Array,
+        offsets: &[O],
+    ) -> Outcome {
         let place = |at: usize| offsets[at].as_usize() - offsets[0].as_usize();
         let own = items.slice(offsets[0].as_usize(), place(array.len()));
         self.join(array, &[&own], |at| place(at)..place(at + 1))

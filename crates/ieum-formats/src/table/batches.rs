@@ -23,7 +23,11 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub(super) fn open<T>(&self, name: &str, read: impl FnOnce(Start, &mut dyn Rows) -> Result<T>) -> Result<T> {
+    pub(super) fn open<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(Start, &mut dyn Rows) -> Result<T>,
+    ) -> Result<T> {
         let slices = self.batches.iter().flat_map(|batch| {
             let starts = (0..batch.num_rows()).step_by(BATCH_ROWS);
             starts.map(|start| Ok(batch.slice(start, BATCH_ROWS.min(batch.num_rows() - start))))
@@ -68,7 +72,8 @@ pub(super) fn open<T>(
     let mut order: Vec<_> = (0..fields.len()).collect();
     order.sort_by_key(|at| !index.contains(at));
     let (counter_name, counter) = counter.unzip();
-    let names = Some(counter_name.iter().chain(order.iter().map(|&at| fields[at].name())).collect());
+    let names =
+        Some(counter_name.iter().chain(order.iter().map(|&at| fields[at].name())).collect());
     let columns = order.into_iter().map(|at| (at, Texts::default())).collect();
     let start = Start { reading: Reading::new(name, format), names, separator: None };
     read(start, &mut Batches { name, format, batches, columns, counter, left: 0..0, row: 0 })

@@ -176,7 +176,8 @@ impl<'a> Table<'a> {
     pub(crate) fn name_columns(&mut self, labels: &[usize]) {
         let name = |column: &Column| column.name.clone();
         self.reading.columns = self.sample.header.iter().map(name).collect();
-        self.reading.label_columns = labels.iter().map(|&at| name(&self.sample.header[at])).collect();
+        self.reading.label_columns =
+            labels.iter().map(|&at| name(&self.sample.header[at])).collect();
     }
 
     /// Hands over each row with its line, and gives any problem with it its file and line.

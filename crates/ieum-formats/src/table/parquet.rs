@@ -24,9 +24,12 @@ pub(super) fn open<T>(
 ) -> Result<T> {
     let metadata = metadata(&file).map_err(|cause| unreadable(name, FORMAT, cause))?;
     let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata.clone());
-    let rows = builder.with_batch_size(BATCH_ROWS).build().map_err(|it| unreadable(name, FORMAT, it))?;
-    let mut entries = metadata.metadata().file_metadata().key_value_metadata().into_iter().flatten();
-    let pandas = entries.find(|entry| entry.key == "pandas").and_then(|entry| entry.value.as_deref());
+    let rows =
+        builder.with_batch_size(BATCH_ROWS).build().map_err(|it| unreadable(name, FORMAT, it))?;
+    let mut entries =
+        metadata.metadata().file_metadata().key_value_metadata().into_iter().flatten();
+    let pandas =
+        entries.find(|entry| entry.key == "pandas").and_then(|entry| entry.value.as_deref());
     batches::open((name, FORMAT), (metadata.schema(), pandas), rows, read)
 }
 
@@ -59,4 +62,3 @@ fn as_view(field: &FieldRef) -> FieldRef {
     };
     Arc::new((**field).clone().with_data_type(kind))
 }
-

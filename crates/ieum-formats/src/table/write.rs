@@ -98,8 +98,11 @@ impl<'a> Sheet<'a> {
         std::iter::from_fn(move || {
             let rows = Vec::from_iter(rows.by_ref().take(BATCH_ROWS));
             let columns = header.iter().enumerate();
-            let columns = columns.map(|(at, (name, kind))| (name, array(kind, rows.iter().map(|row| &row[at])), true));
-            (std::mem::take(&mut is_first) || !rows.is_empty()).then(|| RecordBatch::try_from_iter_with_nullable(columns))
+            let columns = columns.map(|(at, (name, kind))| {
+                (name, array(kind, rows.iter().map(|row| &row[at])), true)
+            });
+            (std::mem::take(&mut is_first) || !rows.is_empty())
+                .then(|| RecordBatch::try_from_iter_with_nullable(columns))
         })
     }
 
@@ -134,10 +137,15 @@ impl<'a> Sheet<'a> {
         let created = ExcelDateTime::from_ymd(2000, 1, 1)?;
         workbook.set_properties(&DocProperties::new().set_creation_datetime(&created));
         let sheet = workbook.add_worksheet();
-        sheet.set_freeze_panes(1, 0)?.write_row(0, 0, self.header.iter().map(|column| &column.0))?;
+        sheet.set_freeze_panes(1, 0)?.write_row(
+            0,
+            0,
+            self.header.iter().map(|column| &column.0),
+        )?;
         for (row, number) in self.rows.zip(1..) {
             if number > MOST_SHEET_ROWS {
-                let problem = format!("a sheet holds {MOST_SHEET_ROWS} rows; write .csv or .parquet");
+                let problem =
+                    format!("a sheet holds {MOST_SHEET_ROWS} rows; write .csv or .parquet");
                 return Err(XlsxError::CustomError(problem));
             }
             for (value, column) in row.into_iter().zip(0..) {
@@ -159,7 +167,8 @@ impl<'a> Sheet<'a> {
     fn parquet(self) -> parquet::errors::Result<Vec<u8>> {
         let (mut batches, mut bytes) = (self.batches(), Vec::new());
         if let Some(first) = batches.next().transpose()? {
-            let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+            let properties =
+                WriterProperties::builder().set_compression(Compression::SNAPPY).build();
             let mut writer = ArrowWriter::try_new(&mut bytes, first.schema(), Some(properties))?;
             [Ok(first)].into_iter().chain(batches).try_for_each(|batch| writer.write(&batch?))?;
             writer.close()?;

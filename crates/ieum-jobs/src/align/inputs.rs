@@ -19,7 +19,10 @@ pub fn load_graphs(sides: &[GraphFiles; 2], progress: &dyn Progress) -> Result<P
     Ok(load_sources(sides, progress)?.0)
 }
 
-pub(crate) fn load_sources([left, right]: &[GraphFiles; 2], progress: &dyn Progress) -> Result<(Problem, [Source; 2])> {
+pub(crate) fn load_sources(
+    [left, right]: &[GraphFiles; 2],
+    progress: &dyn Progress,
+) -> Result<(Problem, [Source; 2])> {
     progress.advance("Reading", 0, 0);
     let notes = [Notes::default(), Notes::default()];
     let (left, right) =

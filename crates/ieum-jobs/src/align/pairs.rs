@@ -87,7 +87,13 @@ pub(super) fn read(
 fn numbered(problem: &Problem, row: &IdPair) -> std::result::Result<Pair, String> {
     let find = |side: usize, id: &str| {
         let side_name = if problem.pairing == Pairing::Within { "" } else { SIDES[side] };
-        let unknown = || format!("on line {}, `{id}` is not in the {}", row.line, format!("{side_name} graph").trim());
+        let unknown = || {
+            format!(
+                "on line {}, `{id}` is not in the {}",
+                row.line,
+                format!("{side_name} graph").trim()
+            )
+        };
         problem.graphs[side].find(id).ok_or_else(unknown)
     };
     let [a, b] = [find(0, &row.left)?, find(1, &row.right)?];
@@ -148,7 +154,8 @@ pub(super) fn take_seeds(
     same.iter()
         .for_each(|(pair, _)| (0..2).for_each(|side| partners[side][pair[side] as usize] += 1));
     let is_contested = |(pair, _): &mut (Pair, _)| {
-        problem.pairing == Pairing::OneToOne && (0..2).any(|side| partners[side][pair[side] as usize] > 1)
+        problem.pairing == Pairing::OneToOne
+            && (0..2).any(|side| partners[side][pair[side] as usize] > 1)
     };
     let contested: Vec<_> = same.extract_if(.., is_contested).collect();
     if let Some((_, row)) = contested.first() {
@@ -160,7 +167,8 @@ pub(super) fn take_seeds(
     }
     let earlier = problem.seeds.len() + problem.different.len();
     let is_within = problem.pairing == Pairing::Within;
-    let is_displaced = |pair: &Pair| !is_within && (0..2).any(|side| partners[side][pair[side] as usize] > 0);
+    let is_displaced =
+        |pair: &Pair| !is_within && (0..2).any(|side| partners[side][pair[side] as usize] > 0);
     problem.seeds.retain(|pair| !seen.contains(&(*pair, true)));
     problem.seeds.retain(|pair| !is_displaced(pair) || seen.contains(&(*pair, false)));
     problem.different.retain(|pair| !seen.contains(&(*pair, false)));
@@ -195,8 +203,12 @@ fn check_consistent(problem: &Problem, path: &Path) -> Result<()> {
     let first_right = if problem.pairing == Pairing::Within { 0 } else { lefts as u32 };
     let nodes = |&[left, right]: &Pair| [left, first_right + right];
     let things = Partition::joining(lefts + rights, problem.seeds.iter().map(nodes));
-    let is_one = |pair: &&Pair| matches!(nodes(pair).map(|node| things.group_of(node)), [a, b] if a == b);
+    let is_one =
+        |pair: &&Pair| matches!(nodes(pair).map(|node| things.group_of(node)), [a, b] if a == b);
     let Some(pair) = problem.different.iter().find(is_one) else { return Ok(()) };
     let [left, right] = [0, 1].map(|side| problem.graphs[side].id(pair[side]));
-    Err(Error::unusable(path, format!("`{left}` and `{right}` are marked different, but other seeds make them one thing")))
+    Err(Error::unusable(
+        path,
+        format!("`{left}` and `{right}` are marked different, but other seeds make them one thing"),
+    ))
 }

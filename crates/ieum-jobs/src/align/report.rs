@@ -111,7 +111,12 @@ pub fn write_report(
 }
 
 /// The same page for the duplicates within one graph.
-pub fn write_cluster_report(problem: &Problem, settings: &Settings, clusters: &Clusters, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_cluster_report(
+    problem: &Problem,
+    settings: &Settings,
+    clusters: &Clusters,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     write_page(problem, ("dedupe", settings), (&clusters.pairs, dedupe::outcome(clusters)), out)
 }
 

@@ -43,7 +43,12 @@ pub fn match_rows<'a>(
 }
 
 /// Notes the outcome of an alignment, or refuses one whose matches are too many to write as pairs.
-pub fn conclude(problem: &Problem, settings: &Settings, alignment: &Alignment, progress: &dyn Progress) -> Result<()> {
+pub fn conclude(
+    problem: &Problem,
+    settings: &Settings,
+    alignment: &Alignment,
+    progress: &dyn Progress,
+) -> Result<()> {
     if let Some(crowd) = alignment.crowds().first() {
         let example = problem.graphs[0].name(crowd.members[0][0]).into_owned();
         return Err(Error::Crowded { sizes: crowd.members.each_ref().map(Vec::len), example });

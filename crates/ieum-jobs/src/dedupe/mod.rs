@@ -22,8 +22,14 @@ pub fn load(files: &GraphFiles, progress: &dyn Progress) -> Result<(Problem, Sou
 
 /// Clusters the problem's left graph.
 pub fn dedupe(problem: &Problem, settings: &Settings, progress: &dyn Progress) -> Clusters {
-    let problem = &Problem { graphs: [0, 0].map(|side| problem.graphs[side].clone()), pairing: Pairing::Within, ..problem.clone() };
-    let clusters = ieum_align::dedupe(problem, settings, &|done, total| progress.advance("Clustering", done, total));
+    let problem = &Problem {
+        graphs: [0, 0].map(|side| problem.graphs[side].clone()),
+        pairing: Pairing::Within,
+        ..problem.clone()
+    };
+    let clusters = ieum_align::dedupe(problem, settings, &|done, total| {
+        progress.advance("Clustering", done, total)
+    });
     progress.note(&outcome(&clusters));
     clusters
 }
@@ -31,23 +37,39 @@ pub fn dedupe(problem: &Problem, settings: &Settings, progress: &dyn Progress) -
 /// One line on how many duplicates there are.
 pub fn outcome(Clusters { partition, .. }: &Clusters) -> String {
     let sizes = partition.groups().map(<[_]>::len);
-    let (records, things) = (counted(partition.node_count(), "records"), counted(sizes.len(), "things"));
+    let (records, things) =
+        (counted(partition.node_count(), "records"), counted(sizes.len(), "things"));
     match sizes.clone().max() {
         Some(largest @ 2..) => {
             let several = counted(sizes.filter(|&size| size > 1).count(), "clusters");
-            format!("{records} stand for {things}: {several} of duplicates, the largest of {largest}")
+            format!(
+                "{records} stand for {things}: {several} of duplicates, the largest of {largest}"
+            )
         }
         _ => format!("{records}, and no duplicates"),
     }
 }
 
 /// A row for every record, in the order of the file.
-pub fn cluster_table<'a>(Source { graph, order, .. }: &'a Source, clusters: &'a Clusters) -> Sheet<'a> {
-    let header = [("id", Value::TEXT), ("cluster", Value::TEXT), ("confidence", Value::Number(0.0)), ("label", Value::TEXT)];
+pub fn cluster_table<'a>(
+    Source { graph, order, .. }: &'a Source,
+    clusters: &'a Clusters,
+) -> Sheet<'a> {
+    let header = [
+        ("id", Value::TEXT),
+        ("cluster", Value::TEXT),
+        ("confidence", Value::Number(0.0)),
+        ("label", Value::TEXT),
+    ];
     let row = |&record: &u32| {
         let namesake = clusters.namesakes[clusters.partition.group_of(record) as usize];
         let [id, cluster] = [record, namesake].map(|it| Value::Text(graph.id(it).into()));
-        [id, cluster, Value::Number(rounded(clusters.confidences[record as usize])), Value::Text(graph.name(record))]
+        [
+            id,
+            cluster,
+            Value::Number(rounded(clusters.confidences[record as usize])),
+            Value::Text(graph.name(record)),
+        ]
     };
     Sheet::new(header, order.iter().map(row))
 }

@@ -46,7 +46,8 @@ impl Hub {
         let text = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
         let below = |name, rest| text(name).map(|folder| Path::new(&folder).join(rest));
         let home = below("HF_HOME", "").or_else(|| below("XDG_CACHE_HOME", "huggingface"));
-        let home = home.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".cache/huggingface"));
+        let home = home
+            .unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".cache/huggingface"));
         let cache = below("HF_HUB_CACHE", "").unwrap_or_else(|| home.join("hub"));
         // Where `hf auth login` saves it.
         let saved = text("HF_TOKEN_PATH").map_or_else(|| home.join("token"), PathBuf::from);

@@ -28,8 +28,11 @@ pub(super) struct Column {
 /// A side's fields in the order of its file, and which of them hold its labels.
 fn fields_of(source: &Source) -> (Vec<(&str, Field)>, Vec<Field>) {
     let keys = source.verbatim.attribute_keys();
-    let mut fields = Vec::from_iter((0..keys.len()).map(|key| (keys.get(key), Field::Key(key as u32))));
-    fields.sort_by_cached_key(|(name, _)| source.columns.iter().position(|it| it == name).unwrap_or(usize::MAX));
+    let mut fields =
+        Vec::from_iter((0..keys.len()).map(|key| (keys.get(key), Field::Key(key as u32))));
+    fields.sort_by_cached_key(|(name, _)| {
+        source.columns.iter().position(|it| it == name).unwrap_or(usize::MAX)
+    });
     let is_label = |field: &&(&str, Field)| source.label_columns.iter().any(|it| it == field.0);
     let mut labels = Vec::from_iter(fields.iter().filter(is_label).map(|it| it.1));
     let mut entities = 0..source.graph.entity_count() as u32;
@@ -43,10 +46,15 @@ fn fields_of(source: &Source) -> (Vec<(&str, Field)>, Vec<Field>) {
 pub(super) fn values(source: &Source, entity: u32, field: Field) -> Vec<&str> {
     let graph = &source.verbatim;
     match field {
-        Field::Key(key) => graph.attributes(entity).filter(|it| it.0 == key).map(|it| it.1).collect(),
+        Field::Key(key) => {
+            graph.attributes(entity).filter(|it| it.0 == key).map(|it| it.1).collect()
+        }
         Field::Labels => {
-            let is_label = |key: u32| source.label_columns.iter().any(|it| it == graph.attribute_keys().get(key as usize));
-            let in_columns = Vec::from_iter(graph.attributes(entity).filter(|it| is_label(it.0)).map(|it| it.1));
+            let is_label = |key: u32| {
+                source.label_columns.iter().any(|it| it == graph.attribute_keys().get(key as usize))
+            };
+            let in_columns =
+                Vec::from_iter(graph.attributes(entity).filter(|it| is_label(it.0)).map(|it| it.1));
             graph.labels(entity).filter(|label| !in_columns.contains(label)).collect()
         }
     }
@@ -59,9 +67,14 @@ pub(super) fn unite(sources: &[Source; 2], schema: &Schema) -> Vec<Column> {
     let field = |side: usize, key: Option<u32>| match key {
         Some(key) => {
             let name = sources[side].graph.attribute_keys().get(key as usize);
-            [&lefts, &rights][side].iter().find(|it| it.0 == name && it.1 != Field::Labels).map(|it| it.1)
+            [&lefts, &rights][side]
+                .iter()
+                .find(|it| it.0 == name && it.1 != Field::Labels)
+                .map(|it| it.1)
         }
-        None => <[Field; 1]>::try_from(&[&left_labels, &right_labels][side][..]).ok().map(|[only]| only),
+        None => {
+            <[Field; 1]>::try_from(&[&left_labels, &right_labels][side][..]).ok().map(|[only]| only)
+        }
     };
     let learned = schema.columns.iter().chain(&[[None; 2]]);
     let learned = learned.filter_map(|&[left, right]| Some([field(0, left)?, field(1, right)?]));
@@ -77,12 +90,20 @@ pub(super) fn unite(sources: &[Source; 2], schema: &Schema) -> Vec<Column> {
     let mut taken = HashSet::from_iter(OWN_COLUMNS.map(String::from));
     let mut columns = Vec::new();
     for &(name, left) in &lefts {
-        let right = pairs.iter().find(|pair| pair[0] == left).and_then(|pair| rights.iter().find(|it| it.1 == pair[1]));
+        let right = pairs
+            .iter()
+            .find(|pair| pair[0] == left)
+            .and_then(|pair| rights.iter().find(|it| it.1 == pair[1]));
         let (name, other_name) = (unique(name, "_left", &mut taken), right.map(|it| it.0.into()));
         columns.push(Column { name, other_name, fields: [Some(left), right.map(|it| it.1)] });
     }
-    for &(name, right) in rights.iter().filter(|right| pairs.iter().all(|pair| pair[1] != right.1)) {
-        columns.push(Column { name: unique(name, "_right", &mut taken), other_name: None, fields: [None, Some(right)] });
+    for &(name, right) in rights.iter().filter(|right| pairs.iter().all(|pair| pair[1] != right.1))
+    {
+        columns.push(Column {
+            name: unique(name, "_right", &mut taken),
+            other_name: None,
+            fields: [None, Some(right)],
+        });
     }
     columns
 }
@@ -110,12 +131,16 @@ impl Merged {
                 let mut all = self.entities(thing).filter_map(of_entity);
                 let first = all.next().unwrap_or_default();
                 let key = |value: &str| Value::read(&fold(value), DateOrder::DayFirst).key;
-                all.any(|other| other != first && {
-                    let keys = HashSet::from_iter(first.iter().map(|it| key(it)));
-                    !other.iter().any(|it| keys.contains(&key(it)))
+                all.any(|other| {
+                    other != first && {
+                        let keys = HashSet::from_iter(first.iter().map(|it| key(it)));
+                        !other.iter().any(|it| keys.contains(&key(it)))
+                    }
                 })
             };
-            let matched = (0..self.confidences.len()).into_par_iter().filter(|&it| self.confidences[it].is_some());
+            let matched = (0..self.confidences.len())
+                .into_par_iter()
+                .filter(|&it| self.confidences[it].is_some());
             (&*column.name, matched.filter(has_conflict).count())
         })
     }

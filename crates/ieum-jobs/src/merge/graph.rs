@@ -25,11 +25,18 @@ impl Merged {
                 if id != node && id.contains("://") {
                     graph.add_triple(node, SAME_AS, id);
                 }
-                source.graph.tagged_labels(entity).for_each(|(label, tag)| graph.add_label_in(node, label, tag));
+                source
+                    .graph
+                    .tagged_labels(entity)
+                    .for_each(|(label, tag)| graph.add_label_in(node, label, tag));
                 for (key, value) in source.verbatim.attributes(entity) {
                     let name = source.verbatim.attribute_keys().get(key as usize);
                     if source.label_columns.iter().all(|label| label != name) {
-                        graph.add_attribute(node, &self.columns[places[side][key as usize] - OWN_COLUMNS.len()].name, value);
+                        graph.add_attribute(
+                            node,
+                            &self.columns[places[side][key as usize] - OWN_COLUMNS.len()].name,
+                            value,
+                        );
                     }
                 }
             }
@@ -47,26 +54,32 @@ impl Merged {
     pub(super) fn nodes(&self) -> Vec<Cow<'_, str>> {
         let node = |(side, entity): (usize, u32)| {
             let mut id = Cow::from(self.side(side).id(entity));
-            let is_taken = |id: &str, is_own: bool| self.side(0).find(id).is_some() || !is_own && self.side(1).find(id).is_some();
+            let is_taken = |id: &str, is_own: bool| {
+                self.side(0).find(id).is_some() || !is_own && self.side(1).find(id).is_some()
+            };
             while side == 1 && is_taken(&id, matches!(id, Cow::Borrowed(_))) {
                 id = format!("right:{id}").into();
             }
             id
         };
-        (0..self.confidences.len()).filter_map(|thing| self.entities(thing).next().map(node)).collect()
+        (0..self.confidences.len())
+            .filter_map(|thing| self.entities(thing).next().map(node))
+            .collect()
     }
 
     /// Both sides' edges between things. A united relation has the left's name and direction.
     pub(super) fn edges(&self) -> impl Iterator<Item = (u32, &str, u32)> + Clone {
         (0..2).flat_map(move |side| {
             let relations = self.side(side).relations();
-            let mut renamed = Vec::from_iter((0..relations.len()).map(|it| (relations.get(it), false)));
+            let mut renamed =
+                Vec::from_iter((0..relations.len()).map(|it| (relations.get(it), false)));
             for &([left, right], is_inverse) in self.schema.relations.iter().filter(|_| side == 1) {
                 renamed[right as usize] = (self.side(0).relations().get(left as usize), is_inverse);
             }
             self.side(side).triples().iter().map(move |&[head, relation, tail]| {
                 let (name, is_inverse) = renamed[relation as usize];
-                let [head, tail] = if is_inverse { [tail, head] } else { [head, tail] }.map(|it| self.things[side][it as usize]);
+                let [head, tail] = if is_inverse { [tail, head] } else { [head, tail] }
+                    .map(|it| self.things[side][it as usize]);
                 (head, name, tail)
             })
         })

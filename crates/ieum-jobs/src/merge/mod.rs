@@ -49,8 +49,11 @@ pub enum MergeFormat {
 impl MergeFormat {
     /// The form that a file's name asks for.
     pub fn of(path: &Path) -> Result<Self> {
-        let format = TableFormat::of(path)?.map(Self::Table).or(GraphFormat::rdf_of(path).map(Self::Graph));
-        format.ok_or_else(|| Error::unusable(path, "a merge is written as .csv, .tsv, .xlsx, .parquet, .nt or .ttl"))
+        let format =
+            TableFormat::of(path)?.map(Self::Table).or(GraphFormat::rdf_of(path).map(Self::Graph));
+        format.ok_or_else(|| {
+            Error::unusable(path, "a merge is written as .csv, .tsv, .xlsx, .parquet, .nt or .ttl")
+        })
     }
 }
 
@@ -73,29 +76,38 @@ impl Merged {
     pub fn new(sources: [Source; 2], matches: &[(Pair, f32)]) -> Self {
         let graphs = sources.each_ref().map(|source| source.graph.clone());
         let [lefts, rights] = graphs.each_ref().map(|graph| graph.entity_count() as u32);
-        let matches = Vec::from_iter(matches.iter().filter(|([left, right], _)| *left < lefts && *right < rights));
+        let matches = Vec::from_iter(
+            matches.iter().filter(|([left, right], _)| *left < lefts && *right < rights),
+        );
         let links = matches.iter().map(|&&([left, right], _)| [left, lefts + right]);
         let groups = Partition::joining((lefts + rights) as usize, links);
         let (mut numbers, mut count) = (vec![None; groups.groups().len()], 0);
         let things = [(0, 0), (1, lefts)].map(|(side, first)| {
             let mut things = vec![0; graphs[side].entity_count()];
             for &entity in &sources[side].order {
-                things[entity as usize] = *numbers[groups.group_of(first + entity) as usize].get_or_insert_with(|| {
-                    count += 1;
-                    count - 1
-                });
+                things[entity as usize] = *numbers[groups.group_of(first + entity) as usize]
+                    .get_or_insert_with(|| {
+                        count += 1;
+                        count - 1
+                    });
             }
             things
         });
         let members = [0, 1].map(|side| {
-            Csr::group(count as usize, sources[side].order.iter().map(|&it| (things[side][it as usize], it)))
+            Csr::group(
+                count as usize,
+                sources[side].order.iter().map(|&it| (things[side][it as usize], it)),
+            )
         });
         let mut confidences = vec![None::<f32>; count as usize];
         for &&([left, _], confidence) in &matches {
             let least = &mut confidences[things[0][left as usize] as usize];
             *least = Some(least.map_or(confidence, |it| it.min(confidence)));
         }
-        let firsts = members[0].rows().zip(members[1].rows()).filter_map(|(a, b)| Some([*a.first()?, *b.first()?]));
+        let firsts = members[0]
+            .rows()
+            .zip(members[1].rows())
+            .filter_map(|(a, b)| Some([*a.first()?, *b.first()?]));
         let schema = Schema::learn(&graphs, &Vec::from_iter(firsts));
         let columns = columns::unite(&sources, &schema);
         Self { sources, members, things, confidences, columns, schema }
@@ -120,9 +132,16 @@ impl Merged {
         };
         let [both, left, right] = [[true, true], [true, false], [false, true]].map(count);
         let things = counted(both + left + right, "things");
-        let mut lines = format!("{things}: {both} on both sides, {left} only on the left, {right} only on the right");
-        let columns = self.columns.iter().filter_map(|it| it.other_name.as_ref().map(|other| [&*it.name, other]));
-        let relations = self.schema.relations.iter().map(|(pair, _)| [0, 1].map(|side| self.side(side).relations().get(pair[side] as usize)));
+        let mut lines = format!(
+            "{things}: {both} on both sides, {left} only on the left, {right} only on the right"
+        );
+        let columns = self
+            .columns
+            .iter()
+            .filter_map(|it| it.other_name.as_ref().map(|other| [&*it.name, other]));
+        let relations = self.schema.relations.iter().map(|(pair, _)| {
+            [0, 1].map(|side| self.side(side).relations().get(pair[side] as usize))
+        });
         let united = columns.chain(relations).filter(|[left, right]| left != right);
         let united = Vec::from_iter(united.map(|[left, right]| format!("`{right}` into `{left}`")));
         if !united.is_empty() {
@@ -130,8 +149,14 @@ impl Merged {
         }
         let conflicts = Vec::from_iter(self.conflicts().filter(|it| it.1 > 0));
         let cells = counted(conflicts.iter().map(|it| it.1).sum(), "conflicts");
-        let by_column = Vec::from_iter(conflicts.iter().map(|(name, count)| format!("{count} in `{name}`")));
-        lines + &if conflicts.is_empty() { "\nNo conflicts".into() } else { format!("\n{cells}, with every value kept: {}", some_of(&by_column)) }
+        let by_column =
+            Vec::from_iter(conflicts.iter().map(|(name, count)| format!("{count} in `{name}`")));
+        lines
+            + &if conflicts.is_empty() {
+                "\nNo conflicts".into()
+            } else {
+                format!("\n{cells}, with every value kept: {}", some_of(&by_column))
+            }
     }
 
     fn side(&self, side: usize) -> &Graph {
@@ -140,7 +165,9 @@ impl Merged {
 
     /// A thing's entities, each with its side.
     fn entities(&self, thing: usize) -> impl Iterator<Item = (usize, u32)> + Clone {
-        (0..2).flat_map(move |side| self.members[side].row(thing).iter().map(move |&entity| (side, entity)))
+        (0..2).flat_map(move |side| {
+            self.members[side].row(thing).iter().map(move |&entity| (side, entity))
+        })
     }
 }
 

@@ -20,7 +20,8 @@ impl Merged {
         let (mut taken, first_relation) = (HashSet::from_iter(names.clone()), names.len());
         let relations = IndexSet::<&str>::from_iter(self.edges().map(|edge| edge.1));
         names.extend(relations.iter().map(|name| unique(name, "_edge", &mut taken)));
-        let place = |relation| first_relation + relations.get_index_of(relation).unwrap_or_default();
+        let place =
+            |relation| first_relation + relations.get_index_of(relation).unwrap_or_default();
         let edges = self.edges().map(|(head, relation, tail)| (head, (place(relation), tail)));
         let edges = Csr::group(self.confidences.len(), edges);
         let nodes = if relations.is_empty() { Vec::new() } else { self.nodes() };
@@ -33,18 +34,33 @@ impl Merged {
                 let source = &self.sources[side];
                 cells.push((side, source.graph.id(entity).into()));
                 let (keys, labels) = &places[side];
-                cells.extend(source.verbatim.attributes(entity).map(|(key, it)| (keys[key as usize], it.into())));
+                cells.extend(
+                    source
+                        .verbatim
+                        .attributes(entity)
+                        .map(|(key, it)| (keys[key as usize], it.into())),
+                );
                 if let Some(place) = *labels {
-                    cells.extend(values(source, entity, Field::Labels).into_iter().map(|it| (place, it.into())));
+                    cells.extend(
+                        values(source, entity, Field::Labels)
+                            .into_iter()
+                            .map(|it| (place, it.into())),
+                    );
                 }
             }
-            cells.extend(edges.row(thing).iter().map(|&(place, tail)| (place, nodes[tail as usize].clone())));
+            cells.extend(
+                edges.row(thing).iter().map(|&(place, tail)| (place, nodes[tail as usize].clone())),
+            );
             cells.sort_by_key(|cell| cell.0);
             let mut row = vec![Value::Empty; width];
             for column in cells.chunk_by(|a, b| a.0 == b.0) {
                 row[column[0].0] = Value::Text(match column {
                     [(_, only)] => only.clone(),
-                    _ => Vec::from_iter(IndexSet::<&str>::from_iter(column.iter().map(|it| &*it.1))).join("|").into(),
+                    _ => {
+                        Vec::from_iter(IndexSet::<&str>::from_iter(column.iter().map(|it| &*it.1)))
+                            .join("|")
+                            .into()
+                    }
                 });
             }
             row[2] = self.confidences[thing].map_or(Value::Empty, |it| Value::Number(rounded(it)));
@@ -57,7 +73,8 @@ impl Merged {
 
     /// The place in a row of each of a side's keys, and of its labels.
     pub(super) fn places_of_keys(&self, side: usize) -> (Vec<usize>, Option<usize>) {
-        let (mut keys, mut labels) = (vec![0; self.sources[side].verbatim.attribute_keys().len()], None);
+        let (mut keys, mut labels) =
+            (vec![0; self.sources[side].verbatim.attribute_keys().len()], None);
         for (column, place) in self.columns.iter().zip(OWN_COLUMNS.len()..) {
             match column.fields[side] {
                 Some(Field::Key(key)) => keys[key as usize] = place,

@@ -16,7 +16,9 @@ fn sources() -> impl Strategy<Value = Source> {
     (vec(uniform3(0..4usize), 0..10), texts).prop_map(|(triples, texts)| {
         let mut graph = GraphBuilder::default();
         IDS.iter().for_each(|id| graph.add_entity(id));
-        triples.iter().for_each(|&[head, relation, tail]| graph.add_triple(IDS[head], NAMES[relation], IDS[tail]));
+        triples.iter().for_each(|&[head, relation, tail]| {
+            graph.add_triple(IDS[head], NAMES[relation], IDS[tail])
+        });
         for (entity, key, text) in texts {
             match NAMES.get(key) {
                 Some(key) => graph.add_attribute(IDS[entity], key, &text),

@@ -1,7 +1,7 @@
 //! An entity as the model sees it, worked out when it is first a candidate.
 
-use std::sync::Arc;
 use quick_cache::sync::Cache;
+use std::sync::Arc;
 
 use ieum_store::kb::{Entity, KnowledgeBase};
 use ieum_text::Kind;
@@ -165,7 +165,9 @@ impl ProfileCache {
         needs_vector: bool,
         make: impl FnOnce() -> Result<Profile>,
     ) -> Result<Arc<Profile>> {
-        if let Some(profile) = self.0.get(&entity).filter(|it| !(needs_vector && it.vector.is_empty())) {
+        if let Some(profile) =
+            self.0.get(&entity).filter(|it| !(needs_vector && it.vector.is_empty()))
+        {
             return Ok(profile);
         }
         // Made under no guard, since an encoder may hand work to this thread's pool.

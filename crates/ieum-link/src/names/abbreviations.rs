@@ -73,9 +73,9 @@ fn full_names(index: &AliasIndex<[u32; 2]>, short: &[char]) -> impl Iterator<Ite
         longer.dedup();
         prefixes = longer;
     }
-    prefixes.into_iter().flat_map(move |prefix| {
-        index.extensions(prefix, LONGEST_EDGE).chain([prefix])
-    })
+    prefixes
+        .into_iter()
+        .flat_map(move |prefix| index.extensions(prefix, LONGEST_EDGE).chain([prefix]))
 }
 
 #[cfg(test)]

@@ -81,8 +81,10 @@ impl Head {
         let matrix = |name, rows, columns| {
             builder.get_with_hints((rows, columns), name, glorot(rows, columns))
         };
-        let zeros = |name, shape: (usize, usize)| builder.get_with_hints(shape, name, Init::Const(0.0));
-        let tags = Tensor::from_vec(answers_of_tags(kinds), ((), tag_count(kinds)), builder.device())?;
+        let zeros =
+            |name, shape: (usize, usize)| builder.get_with_hints(shape, name, Init::Const(0.0));
+        let tags =
+            Tensor::from_vec(answers_of_tags(kinds), ((), tag_count(kinds)), builder.device())?;
         Ok(Self {
             projection: matrix("projection", width, HIDDEN)?,
             clues: zeros("clues", (CLUE_ROWS, HIDDEN))?,

@@ -45,7 +45,9 @@ impl<T: Pod> AliasIndex<T> {
 
     /// Every prefix that is 1 to `reach` characters longer.
     pub fn extensions(&self, prefix: Prefix, reach: usize) -> impl Iterator<Item = Prefix> {
-        self.levels(prefix, reach).flat_map(|(first, labels)| first..first + labels.len()).map(Prefix)
+        self.levels(prefix, reach)
+            .flat_map(|(first, labels)| first..first + labels.len())
+            .map(Prefix)
     }
 
     /// Adds to `found` those of the [`extensions`](Self::extensions) that end in `last`.

@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use crate::align::{
-    MatchFormat, Pairing, Settings, add_seeds, ask, conclude, evaluate, load_benchmark, load_graphs,
-    match_rows, restrict, start_from, write_report,
+    MatchFormat, Pairing, Settings, add_seeds, ask, conclude, evaluate, load_benchmark,
+    load_graphs, match_rows, restrict, start_from, write_report,
 };
 use crate::{GraphFiles, check_outputs, write_file};
+use anyhow::Result;
 
 use super::terminal::{Terminal, print_figures, write_out};
 use super::{embed, reading, usage_error};

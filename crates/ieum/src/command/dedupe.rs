@@ -32,11 +32,13 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, terminal: &Terminal) -> Result<()> {
     let files = args.files.resolved();
     let inputs = Vec::from_iter(files.paths().chain(args.seeds.iter().map(PathBuf::as_path)));
-    let outputs: Vec<&Path> = [&args.out, &args.report].into_iter().filter_map(Option::as_deref).collect();
+    let outputs: Vec<&Path> =
+        [&args.out, &args.report].into_iter().filter_map(Option::as_deref).collect();
     check_outputs(&outputs, &inputs)?;
     let format = args.out.as_deref().map_or(Ok(Some(TableFormat::Tsv)), TableFormat::of);
     let format = format.map_err(|error| usage_error(&error.to_string()))?;
-    let format = format.ok_or_else(|| usage_error("clusters are written as .tsv, .csv, .xlsx or .parquet"))?;
+    let format = format
+        .ok_or_else(|| usage_error("clusters are written as .tsv, .csv, .xlsx or .parquet"))?;
 
     let (mut problem, source) = load(&files, terminal)?;
     for path in &args.seeds {

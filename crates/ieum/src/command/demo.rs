@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use anyhow::Result;
 use crate::align::{Alignment, Problem, Settings, align};
 use crate::{GraphSummary, counted};
+use anyhow::Result;
 use unicode_width::UnicodeWidthStr;
 
 use super::link_demo;

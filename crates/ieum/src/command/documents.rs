@@ -3,9 +3,9 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use crate::link::{DocumentFormat, open_documents};
 use crate::{Encoding, check_outputs, write_file};
+use anyhow::Result;
 use ieum_formats::link::Documents;
 
 use super::usage_error;

@@ -3,11 +3,11 @@
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use crate::align::{Alignment, Problem, Settings};
 use crate::embed::{self, EmbeddingFormat, Model, Training, propose};
 use crate::{Device, Progress};
+use anyhow::Result;
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 
 use super::terminal::Terminal;
 use super::usage_error;

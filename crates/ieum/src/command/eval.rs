@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use crate::Encoding;
 use crate::align::evaluate_files_noting;
+use anyhow::Result;
 
 use super::link;
 use super::terminal::{Terminal, print_figures};

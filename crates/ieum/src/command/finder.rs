@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use crate::names::FinderTraining;
 use crate::{Device, Encoding, Progress};
+use anyhow::Result;
 
 use super::terminal::Terminal;
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use crate::{Encoding, GraphFiles, GraphSummary, Progress, ReadOptions, check_outputs};
+use anyhow::Result;
 
 use super::terminal::Terminal;
 

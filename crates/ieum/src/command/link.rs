@@ -3,10 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use crate::link::{Linker, Options, Totals, evaluate_files};
 use crate::names::open_finder;
 use crate::{Device, Encoding, Progress, counted};
+use anyhow::Result;
 
 use super::terminal::{Terminal, print_figures};
 use super::{documents, linker};

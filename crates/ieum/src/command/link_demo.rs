@@ -1,7 +1,7 @@
 //! The linking part of `ieum demo`.
 
-use anyhow::Result;
 use crate::link::{Document, Linker, Options, demo};
+use anyhow::Result;
 
 use super::demo::write_table;
 use super::terminal::write_out;

@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use crate::link::{
     Addition, EncoderChoice, GraphLayer, Language, Mode, Sampling, Settings, TrainingFiles,
     put_entities, remove_entities, train,
 };
 use crate::{Device, Encoding, Progress, counted};
+use anyhow::Result;
 
 use super::terminal::Terminal;
 
@@ -98,7 +98,15 @@ pub(super) fn run(command: Command, terminal: &Terminal) -> Result<()> {
         Command::Train(args) => {
             let TrainArgs { entities, corpus, dev, triples, language, encoding, .. } = args;
             let TrainArgs { graph, mode, epochs, seed, .. } = args;
-            let files = TrainingFiles { entities, corpus, dev, triples, language, encoding, entity_frame: None };
+            let files = TrainingFiles {
+                entities,
+                corpus,
+                dev,
+                triples,
+                language,
+                encoding,
+                entity_frame: None,
+            };
             let settings = Settings { graph, mode, epochs, seed, ..Settings::default() };
             let encoder =
                 args.encoder.map(|name| EncoderChoice { name, fine_tune: args.fine_tune });

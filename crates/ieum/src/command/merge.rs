@@ -33,7 +33,10 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, terminal: &Terminal) -> Result<()> {
     let sides = args.reading.sides([&args.left, &args.right].map(Some));
     let pairs = args.seeds.iter().chain(&args.matches).map(PathBuf::as_path);
-    check_outputs(&[&args.out], &Vec::from_iter(sides.iter().flat_map(GraphFiles::paths).chain(pairs)))?;
+    check_outputs(
+        &[&args.out],
+        &Vec::from_iter(sides.iter().flat_map(GraphFiles::paths).chain(pairs)),
+    )?;
     let format = MergeFormat::of(&args.out).map_err(|error| usage_error(&error.to_string()))?;
 
     let (mut problem, sources) = load(&sides, terminal)?;

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use crate::names::{Finder, Language, Totals, mark_stream, open_finder};
 use crate::{Device, Progress, counted};
+use anyhow::Result;
 
 use super::documents;
 use super::terminal::Terminal;

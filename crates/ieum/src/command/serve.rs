@@ -2,9 +2,9 @@
 
 use std::net::TcpListener;
 
+use crate::serve::{Limits, serve};
 use anyhow::{Context, Result};
 use clap::value_parser;
-use crate::serve::{Limits, serve};
 
 use super::link::LinkerArgs;
 use super::terminal::Terminal;

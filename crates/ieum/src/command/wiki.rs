@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use crate::Progress;
 use crate::wiki::{DEFAULT_HELD_OUT, Extraction};
+use anyhow::Result;
 
 use super::terminal::Terminal;
 
