@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod align;
+mod dedupe;
 mod embed;
 mod encoder;
 mod faults;
@@ -11,6 +12,7 @@ mod files;
 mod link;
 mod link_faults;
 mod link_files;
+mod merge;
 mod names;
 mod overlap;
 mod real_files;

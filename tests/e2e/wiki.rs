@@ -1,6 +1,9 @@
 //! `ieum wiki`, and the commands that read what it writes.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+
+use sha2::{Digest, Sha256};
 
 use crate::sandbox::Sandbox;
 
@@ -98,4 +101,45 @@ fn a_faulty_run_says_why_and_leaves_the_old_files() {
     assert!(sandbox.fail("wiki ko.xml --out out", 1).contains("triples.tsv: cannot be written"));
     assert_eq!(sandbox.read("out/entities.jsonl"), old);
     assert_eq!(std::fs::read_dir(sandbox.path("out")).unwrap().count(), 5);
+}
+
+#[test]
+fn a_wikipedia_is_downloaded_with_its_wikidata_ids() {
+    let (sandbox, listener) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let exports =
+        format!("http://{}/other/mediawiki_content_current/zhwiki", listener.local_addr().unwrap());
+    let shard = multistream(&dump(CHINESE));
+    let checksum =
+        String::from_iter(Sha256::digest(&shard).iter().map(|byte| format!("{byte:02x}")));
+    let replies = [
+        ("/zhwiki/ ", br#"<a href="2026-01-01/">"#.to_vec()),
+        ("/2026-01-01/xml/bzip2/SHA256SUMS ", format!("{checksum}  p1.xml.bz2\n").into()),
+        ("/p1.xml.bz2 ", shard),
+        (
+            " /zhwiki/latest/zhwiki-latest-page_props.sql.gz ",
+            b"INSERT INTO `page_props` VALUES (0,'wikibase_item','Q8684',NULL);".into(),
+        ),
+    ];
+    std::thread::spawn(move || {
+        for (path, body) in replies {
+            let (mut stream, _) = listener.accept().unwrap();
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            let request = Vec::from_iter(lines.take_while(|line| !line.is_empty())).join("\n");
+            let status = if request.contains(path) && request.contains("(me@example.org)") {
+                200
+            } else {
+                403
+            };
+            write!(
+                stream,
+                "HTTP/1.1 {status} -\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+                body.len()
+            )
+            .unwrap();
+            stream.write_all(&body).unwrap();
+        }
+    });
+    sandbox
+        .run(&format!("wiki --download zh --contact me@example.org --exports {exports} --out zh"));
+    assert!(sandbox.read("zh/entities.jsonl").contains("Q8684"));
 }

@@ -55,7 +55,7 @@ pub(crate) fn publish(
 
 /// The SHA-256 of this binary, which changes with any model's code.
 static BINARY: LazyLock<Result<String, String>> = LazyLock::new(|| {
-    let checksum = || -> Result<String> { sha256_of_file(&env::current_exe()?) };
+    let checksum = || -> Result<String> { Ok(sha256_of_file(&env::current_exe()?)?) };
     checksum().map_err(|cause| format!("cannot read this program's own file: {cause}"))
 });
 

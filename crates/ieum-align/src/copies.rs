@@ -17,6 +17,14 @@ use crate::text::folded;
 /// All that a graph says of an entity: its texts by column, and its edges.
 type Description = (Vec<(Option<u32>, String)>, Vec<[u32; 3]>);
 
+/// An entity's labels, which have no column, and values. A table may hold its ids as values too, and
+/// those differ between any two duplicates.
+pub(crate) fn texts(graph: &Graph, entity: u32) -> impl Iterator<Item = (Option<u32>, &str)> {
+    let values = graph.attributes(entity).filter(move |it| it.1 != graph.id(entity));
+    let labels = graph.labels(entity).map(|label| (None, label));
+    labels.chain(values.map(|(key, value)| (Some(key), value))).filter(|it| !is_placeholder(it.1))
+}
+
 /// Links that join each entity to its first copy. One with no label and no value is a copy of
 /// nothing, and nor is one that `stands_alone`.
 pub(crate) fn links(graph: &Graph, stands_alone: &[bool]) -> Vec<Pair> {
@@ -25,9 +33,7 @@ pub(crate) fn links(graph: &Graph, stands_alone: &[bool]) -> Vec<Pair> {
     };
     let edges = Csr::group(graph.entity_count(), graph.triples().iter().flat_map(both_ways));
     let describe = |entity: u32| -> Option<Description> {
-        let labels = graph.labels(entity).map(|label| (None, label));
-        let texts = labels.chain(graph.attributes(entity).map(|(key, value)| (Some(key), value)));
-        let texts = texts.filter(|it| !is_placeholder(it.1)).map(|(key, it)| (key, folded(it)));
+        let texts = texts(graph, entity).map(|(key, it)| (key, folded(it)));
         let (mut texts, mut edges) = (Vec::from_iter(texts), edges.row(entity as usize).to_vec());
         texts.sort_unstable();
         texts.dedup();

@@ -2,14 +2,14 @@
 
 use ieum_graph::{Csr, Partition};
 use ieum_store::{Graph, GraphBuilder};
-use ieum_text::{DateOrder, Value, is_placeholder, name_key, without_legal_form};
+use ieum_text::{DateOrder, Value, name_key, without_legal_form};
 
 use crate::builtin::Knowledge;
 use crate::dedupe::Judge;
 use crate::records::is_one_edit_apart;
 use crate::round::Round;
 use crate::text::folded;
-use crate::{Pair, Problem, Settings};
+use crate::{Pair, Problem, Settings, copies};
 
 /// A pair is a serious bid for an entity with these log-odds before its rivals are heard.
 const SERIOUS: f32 = -2.0;
@@ -70,15 +70,15 @@ pub(crate) fn among_rivals(
 type Texts = Vec<(Option<u32>, Vec<char>)>;
 
 fn texts(graph: &Graph, entity: u32) -> Texts {
-    let name = |label| {
-        let label = folded(label);
-        (None, name_key(without_legal_form(&label).unwrap_or(&label)))
+    let key = |(column, text): (Option<u32>, &str)| {
+        let text = folded(text);
+        let key = match column {
+            None => name_key(without_legal_form(&text).unwrap_or(&text)),
+            Some(_) => Value::read(&text, DateOrder::DayFirst).key,
+        };
+        (column, key.chars().collect())
     };
-    let labels = graph.labels(entity).filter(|label| !is_placeholder(label)).map(name);
-    let values = graph.attributes(entity).filter(|it| !is_placeholder(it.1));
-    let values =
-        values.map(|(key, it)| (Some(key), Value::read(&folded(it), DateOrder::DayFirst).key));
-    labels.chain(values).map(|(column, key)| (column, key.chars().collect())).collect()
+    copies::texts(graph, entity).map(key).collect()
 }
 
 /// Of the columns that both fill, those in which they share no value. `None` unless their names

@@ -99,6 +99,14 @@ impl Explanation {
         self.overlap
     }
 
+    /// That as a share of each side's entities, with copies counted once.
+    pub fn shares(&self) -> [f32; 2] {
+        self.contraction
+            .graphs
+            .each_ref()
+            .map(|graph| self.overlap / graph.entity_count().max(1) as f32)
+    }
+
     /// The seeds that the evidence strongly contradicts, the worst first.
     pub fn contradicted_seeds(&self) -> Vec<Contradiction> {
         let oriented = |it: &Contradiction| Contradiction {

@@ -27,6 +27,8 @@ pub enum Error {
         sizes[0], sizes[1], ieum_align::Alignment::MOST_PAIRS
     )]
     Crowded { sizes: [usize; 2], example: String },
+    #[error("cannot download {address}: {cause}")]
+    Download { address: String, cause: ureq::Error },
     #[error("{}: {problem}", path.display())]
     Unusable { path: PathBuf, problem: String },
     #[error("{}: cannot be written: {cause}", path.display())]

@@ -9,6 +9,7 @@ mod device;
 pub mod embed;
 mod error;
 mod graphs;
+pub mod http;
 pub mod link;
 pub mod merge;
 pub mod names;

@@ -3,59 +3,61 @@
 use std::fmt;
 use std::str::FromStr;
 
+use candle_nn::VarBuilder;
+use ieum_transh::{Scorer, Sizes};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
-/// The seven models of the paper's table, and its encoder alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "&str", try_from = "String")]
-pub enum Model {
-    /// TransE in each graph and a linear map between them (Chen et al. 2017).
-    MTransE,
-    /// The structure channel of GCN-Align (Wang et al. 2018).
-    GcnAlign,
-    /// Graph attention with no triple loss.
-    Gat,
-    /// Graph attention with TransE's triple loss.
-    GatTransE,
-    /// Graph attention with TransH's triple loss: the paper's model.
-    GatTransH,
-    /// Graph attention with TransR's triple loss.
-    GatTransR,
-    /// Graph attention with TransD's triple loss.
-    GatTransD,
-    /// Graph attention with RotatE's triple loss.
-    GatRotatE,
-}
-
-impl Model {
-    /// Every model.
-    pub const ALL: [Self; 8] = [
-        Self::MTransE,
-        Self::GcnAlign,
-        Self::Gat,
-        Self::GatTransE,
-        Self::GatTransH,
-        Self::GatTransR,
-        Self::GatTransD,
-        Self::GatRotatE,
-    ];
-
-    /// The name on the command line and in checkpoints.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::MTransE => "mtranse",
-            Self::GcnAlign => "gcn-align",
-            Self::Gat => "gat",
-            Self::GatTransE => "gat-transe",
-            Self::GatTransH => "gat-transh",
-            Self::GatTransR => "gat-transr",
-            Self::GatTransD => "gat-transd",
-            Self::GatRotatE => "gat-rotate",
+macro_rules! models {
+    ($($scorer:ident $model:ident $name:literal,)*) => {
+        /// The models of the paper's table, of which `GatTransH` is its own, and its encoder alone.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(into = "&str", try_from = "String")]
+        pub enum Model {
+            /// TransE in each graph and a linear map between them (Chen et al. 2017).
+            MTransE,
+            /// The structure channel of GCN-Align (Wang et al. 2018).
+            GcnAlign,
+            /// Graph attention with no triple loss.
+            Gat,
+            $(
+                #[doc = concat!("Graph attention with ", stringify!($scorer), "'s triple loss.")]
+                $model,
+            )*
         }
-    }
+
+        impl Model {
+            /// Every model.
+            pub const ALL: [Self; 3 + [$($name),*].len()] =
+                [Self::MTransE, Self::GcnAlign, Self::Gat, $(Self::$model),*];
+
+            /// The name on the command line and in checkpoints.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    Self::MTransE => "mtranse",
+                    Self::GcnAlign => "gcn-align",
+                    Self::Gat => "gat",
+                    $(Self::$model => $name,)*
+                }
+            }
+
+            /// The triple scorer that judges graph attention's output, if the model has one.
+            pub(crate) fn scorer(
+                self,
+                sizes: Sizes,
+                builder: VarBuilder<'_>,
+            ) -> candle_core::Result<Option<Box<dyn Scorer>>> {
+                Ok(Some(match self {
+                    $(Self::$model => Box::new(ieum_transh::$scorer::new(sizes, builder)?),)*
+                    Self::Gat | Self::MTransE | Self::GcnAlign => return Ok(None),
+                }))
+            }
+        }
+    };
 }
+
+ieum_transh::with_scorers!(models);
 
 impl fmt::Display for Model {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -71,6 +71,9 @@ pub struct Settings {
     /// Whether a message counts by the chance that its sender is a real link. In Hong's model every
     /// span sends alike.
     pub weigh_senders: bool,
+    /// Whether it is Hong's model alone: a biaffine score of span and entity vectors, with no feature.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub literal: bool,
     /// The most passes over the corpus.
     pub epochs: usize,
     /// Fixes every random choice.
@@ -79,6 +82,13 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { graph: GraphLayer::Kg, mode: Mode::Names, weigh_senders: true, epochs: 6, seed: 0 }
+        Self {
+            graph: GraphLayer::Kg,
+            mode: Mode::Names,
+            weigh_senders: true,
+            literal: false,
+            epochs: 6,
+            seed: 0,
+        }
     }
 }

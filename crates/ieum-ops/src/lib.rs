@@ -24,6 +24,7 @@ mod activation;
 mod adagrad;
 mod attention;
 mod autograd;
+mod cells;
 pub mod check;
 #[cfg(feature = "cuda")]
 mod cuda;
@@ -47,6 +48,7 @@ mod tests;
 pub use activation::{Activation, activate};
 pub use adagrad::AdaGrad;
 pub use attention::{LEAK, attend};
+pub use cells::nearest_in_cells;
 pub use device::{cuda_device, overlap};
 pub use dropout::dropout;
 pub use graph::SparseGraph;

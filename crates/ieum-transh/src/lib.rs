@@ -23,7 +23,7 @@ mod scorers;
 
 use candle_core::{Result, Tensor};
 use ieum_ops::Triples;
-pub use scorers::{RotatE, TransD, TransE, TransH, TransR};
+pub use scorers::*;
 
 /// Says how far a triple is from holding.
 pub trait Scorer: Send + Sync {

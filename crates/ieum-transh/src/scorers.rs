@@ -1,4 +1,5 @@
-//! The five scorers: each is its weights, and a [`Geometry`] that reads them.
+//! The scorers: each is its weights, and a [`Geometry`] that reads them. To add one, write it here
+//! and give it a line in [`with_scorers`].
 
 use std::f64::consts::PI;
 
@@ -7,6 +8,21 @@ use candle_nn::{Init, VarBuilder};
 use ieum_ops::{Activation, Geometry, Triples, activate, glorot, triple_scores};
 
 use crate::{Scorer, Sizes};
+
+/// Hands another macro every scorer: its type, then the variant and the name of the model that joins
+/// it to graph attention. `--method`, checkpoints and the tests of training all follow this list.
+#[macro_export]
+macro_rules! with_scorers {
+    ($then:ident) => {
+        $then! {
+            TransE GatTransE "gat-transe",
+            TransH GatTransH "gat-transh",
+            TransR GatTransR "gat-transr",
+            TransD GatTransD "gat-transd",
+            RotatE GatRotatE "gat-rotate",
+        }
+    };
+}
 
 fn vectors(rows: usize, width: usize, name: &str, builder: &VarBuilder<'_>) -> Result<Tensor> {
     builder.get_with_hints((rows, width), name, glorot(rows, width))

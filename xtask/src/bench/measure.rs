@@ -72,8 +72,18 @@ impl Runner {
 
     /// The same, with paths that start from another folder.
     pub(super) fn run_in(&self, folder: &Path, arguments: &[&str]) -> Result<Cost> {
+        self.run_program(&self.binary, folder, arguments)
+    }
+
+    /// The same for any program, such as a peer.
+    pub(super) fn run_program(
+        &self,
+        program: &Path,
+        folder: &Path,
+        arguments: &[&str],
+    ) -> Result<Cost> {
         let [out, notes] = ["out", "notes"].map(|name| self.folder().join(name));
-        let mut command = Command::new(&self.binary);
+        let mut command = Command::new(program);
         command.args(arguments).current_dir(folder);
         command.stdout(File::create(out)?).stderr(File::create(&notes)?);
         let start = Instant::now();

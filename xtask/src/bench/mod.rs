@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod commands;
+mod duplicates;
 mod inputs;
 mod library;
 mod linkage;
@@ -29,6 +30,9 @@ pub(crate) struct Args {
     /// Measure this `ieum` instead of a fresh build; repeat it to compare several, row by row
     #[arg(long = "binary", value_name = "PATH")]
     binaries: Vec<PathBuf>,
+    /// For the duplicates: also run Splink, in a Python with benches/peers/dedupe/requirements.txt
+    #[arg(long, value_name = "PATH")]
+    python: Option<PathBuf>,
     #[command(flatten)]
     sources: Sources,
 }
@@ -41,6 +45,8 @@ enum Suite {
     Overlap,
     /// Public tables and generated people, with no seeds
     Tables,
+    /// Public tables with duplicates, and generated people
+    Duplicates,
     /// The errors that a hundred decisions of a reviewer remove
     Review,
     /// Generated graphs of awkward shapes
@@ -53,12 +59,13 @@ enum Suite {
     Scale,
 }
 
-pub(crate) fn run(Args { suite, only, binaries, sources }: &Args) -> Result<()> {
+pub(crate) fn run(Args { suite, only, binaries, python, sources }: &Args) -> Result<()> {
     let runners = || Runner::all(binaries, only);
     match suite {
         Suite::Accuracy => accuracy::run(&runners()?, sources),
         Suite::Overlap => linkage::overlap(&runners()?, sources),
         Suite::Tables => linkage::tables(&runners()?, sources),
+        Suite::Duplicates => duplicates::run(&runners()?, sources, python.as_deref()),
         Suite::Review => review::run(sources, only),
         Suite::Stress => stress::shapes(&runners()?),
         Suite::Commands => commands::run(&runners()?),

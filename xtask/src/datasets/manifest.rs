@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::names::Corpus;
 use super::series::Series;
-use super::tables::Delimited;
+use super::tables::{Clustered, Delimited};
 use super::text::Selection;
 use super::titles::Part;
 
@@ -43,6 +43,7 @@ pub(super) enum Recipe {
     },
     Titles(Part),
     Tables(Delimited),
+    Clusters(Clustered),
     Lexicons,
     Linking,
     Names(Corpus),

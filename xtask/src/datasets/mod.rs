@@ -1,7 +1,6 @@
 //! Public data sets: fetched, verified and built into folders that `ieum` reads.
 
 mod dbpedia;
-mod download;
 mod layout;
 mod lexicons;
 mod linking;
@@ -18,16 +17,16 @@ mod wikidata;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ieum_formats::{Encoding, read_benchmark};
+use ieum_jobs::http::Client;
+pub(crate) use ieum_jobs::http::sha256_of_file;
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-pub(crate) use self::download::{Client, is_missing};
 pub(crate) use self::manifest::Checksums;
 use self::manifest::{Manifest, Recipe};
 
@@ -102,6 +101,7 @@ impl Sources {
             Recipe::DbpediaZhKo => dbpedia::build(&upstream)?,
             Recipe::Titles(part) => titles::build(&upstream, *part)?,
             Recipe::Tables(tables) => tables.build(&upstream)?,
+            Recipe::Clusters(table) => table.build(&upstream)?,
             Recipe::Lexicons => lexicons::build(&upstream)?,
             Recipe::Linking => linking::build(&upstream, self)?,
             Recipe::Names(corpus) => corpus.build(&upstream)?,
@@ -165,17 +165,6 @@ fn lot(text: &str) -> u32 {
 }
 
 /// For a file of any size.
-pub(crate) fn sha256_of_file(path: &Path) -> Result<String> {
-    let file = fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let (mut reader, mut hasher) = (BufReader::with_capacity(1 << 20, file), Sha256::new());
-    while let bytes @ [_, ..] = reader.fill_buf()? {
-        let length = bytes.len();
-        hasher.update(bytes);
-        reader.consume(length);
-    }
-    Ok(hexadecimal(&hasher.finalize()))
-}
-
 fn hexadecimal(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -35,7 +35,6 @@ impl Row {
 
     pub(super) fn name(self) -> &'static str {
         match self {
-            Self::Model(model) => model.name(),
             Self::Literal => "literal",
             Self::Matcher { names: false } => "matcher-no-names",
             Self::Matcher { names: true } => "matcher",
@@ -51,7 +50,8 @@ impl Row {
             Self::Model(Model::GatTransE) => "TransE+GAT",
             Self::Model(Model::GatRotatE) => "RotatE+GAT",
             Self::Model(Model::GatTransH) => "TransH+GAT",
-            Self::Model(Model::Gat) => "GAT alone",
+            Self::Model(model) if model != Model::Gat => model.name(),
+            Self::Model(_) => "GAT alone",
             Self::Literal => "TransH+GAT, literal",
             Self::Matcher { names: false } => "Default matcher, no names",
             Self::Matcher { names: true } => "Default matcher, with names",
@@ -69,7 +69,7 @@ impl Row {
             Model::GatTransE => [0.4411, 0.7393, 0.8678, 0.4443, 0.7424, 0.8719],
             Model::GatRotatE => [0.4758, 0.7440, 0.8226, 0.4770, 0.7531, 0.8350],
             Model::GatTransH => [0.4979, 0.8074, 0.9167, 0.4962, 0.8089, 0.9176],
-            Model::Gat => return None,
+            _ => return None,
         })
     }
 

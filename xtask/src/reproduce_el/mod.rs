@@ -32,6 +32,9 @@ pub(crate) struct Args {
     /// Run each model with this many random seeds, and give the mean and standard deviation
     #[arg(long, value_name = "N", default_value = "3", default_value_if("quick", "true", "1"))]
     seeds: NonZeroU64,
+    /// The talk's model alone, with none of Ieum's features
+    #[arg(long)]
+    literal: bool,
     /// One seed, one epoch and a tenth of the contexts
     #[arg(long, conflicts_with = "epochs")]
     quick: bool,
@@ -47,13 +50,19 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     crate::cuda::rerun_if_needed(device)?;
     let files = args.data.clone().map_or_else(|| args.dump.prepare(), Ok)?;
     let data = &Data::load(&files, if args.quick { Sizes::QUICK } else { Sizes::TALK })?;
-    let folder = &args.setup.folder("reproduce-el", &data.name);
+    let name = if args.literal { "reproduce-el-literal" } else { "reproduce-el" };
+    let folder = &args.setup.folder(name, &data.name);
     let epochs = args.epochs.map(NonZeroUsize::get).or(args.quick.then_some(1));
 
     let mut runs = Vec::new();
     for seed in args.setup.seeds(args.seeds) {
         let usual = Settings::default();
-        let shared = Settings { seed, epochs: epochs.unwrap_or(usual.epochs), ..usual };
+        let shared = Settings {
+            seed,
+            literal: args.literal,
+            epochs: epochs.unwrap_or(usual.epochs),
+            ..usual
+        };
         runs.extend(Experiment { data, shared, device, folder }.finish(&args.models)?);
     }
     publish(folder, data, &runs, ("tables.md", &table::render(data, &runs)))

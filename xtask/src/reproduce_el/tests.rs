@@ -48,6 +48,21 @@ fn every_model_is_reported_and_a_finished_run_is_not_repeated() {
     }
 }
 
+#[test]
+fn the_literal_model_does_without_the_features() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = folder.path().join("people");
+    Namesakes { names: 60, bearers: 4, documents: 100 }.write(&data).unwrap();
+    let [usual, literal] = ["", " --literal"].map(|flag| {
+        let results = reproduce(
+            &folder.path().join("out"),
+            &format!("--data {} --quick --models 3{flag}", data.display()),
+        );
+        results.unwrap()["runs"][0]["tests"][0]["given"]["accuracy"].as_f64().unwrap()
+    });
+    assert!(0.1 < literal && literal < usual, "{literal} {usual}");
+}
+
 /// One stream of bzip2 with so many linked articles that every split gets some.
 fn shard() -> Vec<u8> {
     let page = |number: usize| {

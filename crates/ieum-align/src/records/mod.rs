@@ -143,6 +143,8 @@ impl<'a> RecordComparer<'a> {
         has_names: bool,
     ) -> Option<RecordFeatures> {
         self.records.columns.can_compare(pair).then_some(())?;
+        // Within one table no list is kept of the pairs that taught, so each is taken to have.
+        let taught = if self.records.columns.is_within { 1.0 } else { taught };
         let mut found =
             RecordFeatures { has_names: f32::from(has_names), ..self.terms.features(pair) };
         for (columns, weight) in self.records.weights(pair, taught) {

@@ -45,10 +45,10 @@ impl Table {
         let graphs = &problem.graphs;
         graphs.iter().any(|graph| graph.attribute_count() > 0).then_some(())?;
         if problem.is_within() {
-            let table = Arc::new(Self::new(&graphs[0]));
+            let table = Arc::new(Self::new(&graphs[0], false));
             return Some([table.clone(), table]);
         }
-        let mut tables = graphs.each_ref().map(Self::new);
+        let mut tables = graphs.each_ref().map(|graph| Self::new(graph, true));
         let scripts: [ScriptCounts; 2] = tables.each_ref().map(|table| {
             table.cells.items().iter().map(|cell| Script::of(&cell.value.key)).collect()
         });
@@ -60,7 +60,7 @@ impl Table {
         Some(tables.map(Arc::new))
     }
 
-    fn new(graph: &Graph) -> Self {
+    fn new(graph: &Graph, keeps_ids: bool) -> Self {
         let keys = graph.attribute_keys();
         let headers = (0..keys.len()).map(|key| keys.get(key));
         let cells = Csr::build(
@@ -69,6 +69,7 @@ impl Table {
             |(), entity, cells| {
                 let labels = graph.labels(entity as u32).map(|label| (LABELS, label));
                 let values = graph.attributes(entity as u32).map(|(key, value)| (key + 1, value));
+                let values = values.filter(|it| keeps_ids || it.1 != graph.id(entity as u32));
                 let mut values: Vec<_> =
                     labels.chain(values).filter(|it| !is_placeholder(it.1)).collect();
                 values.sort_unstable();

@@ -123,7 +123,7 @@ pub fn outcome(problem: &Problem, settings: &Settings, alignment: &Alignment) ->
     }
     let Some(explanation) = &alignment.explanation else { return found };
     let overlap = explanation.overlap().round();
-    let [left, right] = problem.sizes().map(|size| 100.0 * overlap / size.max(1) as f32);
+    let [left, right] = explanation.shares().map(|share| 100.0 * share);
     let overlap = counted(overlap as usize, "pairs");
     format!(
         "{found}. Estimated overlap: {overlap}, {left:.0}% of the left and {right:.0}% of the right"

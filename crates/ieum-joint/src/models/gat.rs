@@ -4,13 +4,13 @@ use candle_core::{Result, Tensor};
 use candle_nn::VarBuilder;
 use ieum_gat::{GatLayer, Weights};
 use ieum_ops::{Activation, Metric, Pairs, SparseGraph, Triples, dropout, margin_loss, seeded_rng};
-use ieum_transh::{RotatE, Scorer, Sizes, TransD, TransE, TransH, TransR};
+use ieum_transh::{Scorer, Sizes};
 use rand::RngExt;
 
 use super::{Drawn, Network, Terms, alignment_loss};
 use crate::negatives::{Corrupter, LARGEST_POOL, nearest_partners, pools, random_partners};
 use crate::problem::Problem;
-use crate::settings::{Equations, Model, Settings};
+use crate::settings::{Equations, Settings};
 
 pub(super) struct JointGat {
     table: Tensor,
@@ -46,7 +46,9 @@ impl JointGat {
             table,
             graph: SparseGraph::undirected(problem.entities(), pairs)?,
             layers: (0..settings.layers).map(layer).collect::<Result<_>>()?,
-            scorer: scorer(settings.model, sizes, builder.pp("scorer"))?
+            scorer: settings
+                .model
+                .scorer(sizes, builder.pp("scorer"))?
                 .map(|scorer| (scorer, Corrupter::new(problem))),
             partners: Drawn(None),
             triples: Drawn(None),
@@ -56,17 +58,6 @@ impl JointGat {
     fn encode(&self, table: Tensor) -> Result<Tensor> {
         self.layers.iter().try_fold(table, |x, layer| layer.forward(&self.graph, &x))
     }
-}
-
-fn scorer(model: Model, sizes: Sizes, builder: VarBuilder<'_>) -> Result<Option<Box<dyn Scorer>>> {
-    Ok(Some(match model {
-        Model::GatTransE => Box::new(TransE::new(sizes, builder)?),
-        Model::GatTransH => Box::new(TransH::new(sizes, builder)?),
-        Model::GatTransR => Box::new(TransR::new(sizes, builder)?),
-        Model::GatTransD => Box::new(TransD::new(sizes, builder)?),
-        Model::GatRotatE => Box::new(RotatE::new(sizes, builder)?),
-        Model::Gat | Model::MTransE | Model::GcnAlign => return Ok(None),
-    }))
 }
 
 impl Network for JointGat {

@@ -1,6 +1,7 @@
 //! Which candidate, and is it a mention at all? The network, on candle.
 
 mod batch;
+mod biaffine;
 mod by_name;
 mod graph;
 mod network;

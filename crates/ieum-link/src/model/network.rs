@@ -10,6 +10,7 @@ use ieum_ops::{
 use serde::{Deserialize, Serialize};
 
 use super::Batch;
+use super::biaffine::Biaffine;
 use super::graph::{Coherence, Relations};
 use crate::evidence::{CandidateFeatures, Profile, ReadSpan, SpanFeatures};
 use crate::{GraphLayer, Settings};
@@ -50,6 +51,8 @@ pub(crate) struct Network {
     scorer: Scorer,
     detector: Detector,
     coherence: Option<Coherence>,
+    /// In the place of the scorer and the detector, for the talk's model alone.
+    biaffine: Option<Biaffine>,
 }
 
 /// A weight between layers.
@@ -181,6 +184,10 @@ impl Network {
             coherence: has_graph
                 .then(|| Coherence::new(settings, &builder.pp("graph")))
                 .transpose()?,
+            biaffine: settings
+                .literal
+                .then(|| Biaffine::new(&builder.pp("biaffine")))
+                .transpose()?,
             shape,
         })
     }
@@ -248,17 +255,25 @@ impl Network {
         (hash % self.shape.token_rows.max(1), 0.5)
     }
 
+    /// Each choice's logit, and the scores.
+    fn score(&self, batch: &Batch, spans: &Tensor, entities: &Tensor) -> Result<(Tensor, Scores)> {
+        let described = Tensor::cat(&[&batch.span_features, spans], 1)?;
+        let [logits, hidden] = self.scorer.forward(batch, [spans, &described, entities])?;
+        let choices = edge_softmax(&batch.choices, &logits)?;
+        let mentions = self.detector.forward(batch, [&described, &choices, &hidden])?;
+        Ok((logits, Scores { choices, mentions: (mentions + self.cued(batch)?)? }))
+    }
+
     /// The scores of each span by itself, and then, if there is a graph layer, among its neighbours.
     pub(crate) fn forward(&self, batch: &Batch) -> Result<(Scores, Option<Scores>)> {
         let (spans, entities) = (self.spans(batch)?, self.entities(&batch.entities)?);
 
         let (spans, entities) =
             (batch.thin(&spans, VECTOR_DROPOUT)?, batch.thin(&entities, VECTOR_DROPOUT)?);
-        let described = Tensor::cat(&[&batch.span_features, &spans], 1)?;
-        let [logits, hidden] = self.scorer.forward(batch, [&spans, &described, &entities])?;
-        let choices = edge_softmax(&batch.choices, &logits)?;
-        let mentions = self.detector.forward(batch, [&described, &choices, &hidden])?;
-        let alone = Scores { choices, mentions: (mentions + self.cued(batch)?)? };
+        let (logits, alone) = match &self.biaffine {
+            Some(biaffine) => biaffine.forward(batch, &spans, &entities)?,
+            None => self.score(batch, &spans, &entities)?,
+        };
         let together = match &self.coherence {
             Some(coherence) => coherence.forward(batch, &alone, [&logits, &spans, &entities])?,
             None => None,

@@ -63,8 +63,7 @@ def _typed(frame: Any) -> ArrowTable:
     mixed = [
         name
         for name, column in frame.items()
-        if kind_of(column).startswith("mixed")
-        and any(isinstance(cell, str) for cell in column)
+        if kind_of(column).startswith("mixed") and any(isinstance(cell, str) for cell in column)
     ]
     return frame.astype(dict.fromkeys(mixed, "string")) if mixed else frame
 

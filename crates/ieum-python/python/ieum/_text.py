@@ -207,7 +207,9 @@ class Linker:
         if len(given) != len(listed):
             raise InputError(f"there are {len(listed)} texts, and spans for {len(given)}")
         with Listener(progress) as listener:
-            found = self._native.link(list(zip(listed, given, strict=True)), checked_top(top), listener)
+            found = self._native.link(
+                list(zip(listed, given, strict=True)), checked_top(top), listener
+            )
         linked = [[_mention(fields) for fields in row] for row in found]
         return linked[0] if isinstance(texts, str) else linked
 

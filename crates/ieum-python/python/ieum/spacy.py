@@ -22,7 +22,9 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
             find = names if self.linker is None else self.linker.link
-            for doc, found in zip(batch, find([doc.text for doc in batch], progress=False), strict=True):
+            for doc, found in zip(
+                batch, find([doc.text for doc in batch], progress=False), strict=True
+            ):
                 _mark(doc, found)
                 yield doc
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use crate::Progress;
-use crate::wiki::{DEFAULT_HELD_OUT, Extraction};
+use crate::link::Language;
+use crate::wiki::{DEFAULT_HELD_OUT, Download, Extraction};
 use anyhow::Result;
 
 use super::terminal::Terminal;
@@ -11,8 +12,20 @@ use super::terminal::Terminal;
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// MediaWiki XML of one wiki, whole or in shards; add its page_props.sql.gz for Wikidata ids
-    #[arg(required = true, value_name = "DUMP")]
+    #[arg(required_unless_present = "download", value_name = "DUMP")]
     dumps: Vec<PathBuf>,
+    /// Download this Wikipedia, ko or zh, into a folder within --out, and read that
+    #[arg(long, value_name = "TAG", conflicts_with = "dumps", requires = "contact")]
+    download: Option<Language>,
+    /// Your e-mail address or web page, which Wikimedia requires of automated downloads
+    #[arg(long, value_name = "ADDRESS", requires = "download")]
+    contact: Option<String>,
+    /// The export to download, as YYYY-MM-DD [default: the newest that is complete]
+    #[arg(long, requires = "download")]
+    date: Option<String>,
+    /// The folder of a mirror that lists this wiki's exports by date
+    #[arg(long, value_name = "URL", requires = "download")]
+    exports: Option<String>,
     /// The folder for entities.jsonl, train.jsonl, dev.jsonl, test.jsonl and triples.tsv
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -28,7 +41,17 @@ fn share(text: &str) -> Result<f64, &'static str> {
         .ok_or("a number from 0 to 0.5 is needed")
 }
 
-pub(super) fn run(Args { dumps, out, held_out }: Args, terminal: &Terminal) -> Result<()> {
+pub(super) fn run(args: Args, terminal: &Terminal) -> Result<()> {
+    let Args { mut dumps, download, contact, date, exports, out, held_out } = args;
+    if let Some((language, contact)) = download.zip(contact) {
+        let download = Download { language, contact, date, exports };
+        let export = download.find()?;
+        dumps = download.fetch(
+            &export,
+            &out.join(format!("{language}wiki-{}", export.date)),
+            terminal,
+        )?;
+    }
     let summary = Extraction { dumps, out, held_out }.run(terminal)?;
     terminal.note(&summary.to_string());
     Ok(())

@@ -1,5 +1,6 @@
 //! Two tables and the pairs of their records that are the same thing.
 
+mod clusters;
 mod delimited;
 #[cfg(test)]
 mod tests;
@@ -8,6 +9,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
+pub(super) use self::clusters::Clustered;
 pub(super) use self::delimited::Delimited;
 use super::{Files, layout, lot};
 

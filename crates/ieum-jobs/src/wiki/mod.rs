@@ -1,5 +1,7 @@
 //! From a Wikipedia dump to the files that linking and alignment read.
 
+mod download;
+
 use std::fmt;
 use std::fs;
 use std::io;
@@ -8,6 +10,7 @@ use std::path::{Path, PathBuf};
 use ieum_wiki::{Dump, Extractor, PageProps, Wiki};
 pub use ieum_wiki::{PageCounts, Part, Written};
 
+pub use self::download::{Download, Export};
 use crate::{Error, Progress, Result, check_outputs, counted, write_file};
 
 /// The share of articles in each of dev and test, unless another is asked for.
