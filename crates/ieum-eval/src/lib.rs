@@ -17,6 +17,6 @@ mod retrieval;
 
 pub use calibration::calibration_error;
 pub use clusters::{ClusterScores, Rates};
-pub use matches::{Acceptance, GoldPairs, is_accepted};
+pub use matches::{Acceptance, GoldPairs, LEAST_ACCEPTED, is_accepted};
 pub use ranking::{Ranking, rank_among};
 pub use retrieval::Retrieval;

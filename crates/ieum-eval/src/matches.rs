@@ -8,10 +8,14 @@ use crate::{Ranking, Retrieval, calibration_error, rank_among};
 
 type Pair = [u32; 2];
 
+/// The least confidence of a match.
+pub const LEAST_ACCEPTED: f32 = 0.52;
+
 /// Whether a proposed pair is a match and not only a candidate, for the matcher and for every reader
 /// of its rows. It must be first, and more likely than not: a tie of two reaches just above a half.
 pub fn is_accepted(rank: Option<usize>, confidence: Option<f32>) -> bool {
-    rank.is_none_or(|rank| rank == 1) && confidence.is_none_or(|confidence| confidence >= 0.52)
+    rank.is_none_or(|rank| rank == 1)
+        && confidence.is_none_or(|confidence| confidence >= LEAST_ACCEPTED)
 }
 
 /// The pairs known to be right, as numbers of a left and a right entity.

@@ -35,6 +35,7 @@ impl Row {
 
     pub(super) fn name(self) -> &'static str {
         match self {
+            Self::Model(model) => model.name(),
             Self::Literal => "literal",
             Self::Matcher { names: false } => "matcher-no-names",
             Self::Matcher { names: true } => "matcher",

@@ -2,6 +2,7 @@
 
 use ieum_graph::{Csr, Partition, sigmoid};
 
+use super::verdict::Verdict;
 use crate::beliefs::Beliefs;
 use crate::builtin::Knowledge;
 use crate::candidates::Search;
@@ -14,9 +15,6 @@ const STUDIED: usize = 3000;
 const LEARNING_ROUNDS: usize = 3;
 /// Added to the log-odds of the pairs that teach, or only the cleanest duplicates would.
 const BOLDNESS: f32 = 2.0;
-/// The most that edges add to the text's ratio, and take from it. Within one graph, the things that
-/// share all their neighbours are siblings as often as duplicates.
-const EDGES: [f32; 2] = [-6.0, 3.0];
 
 #[derive(Debug)]
 pub(crate) struct Judge {
@@ -57,9 +55,9 @@ impl Judge {
         let of_entity = |&a: &u32| candidates.row(a as usize).iter().map(move |&b| [a, b]);
         let studied = by_earlier(size, sample.iter().flat_map(of_entity));
         for _ in 0..LEARNING_ROUNDS * usize::from(self.evidence.records.is_some()) {
-            let pairs = studied.entries().map(|(a, &b)| [a, b]).zip(self.ratios(&studied));
+            let pairs = studied.entries().map(|(a, &b)| [a, b]).zip(self.verdicts(&studied));
             let chances =
-                pairs.map(|(pair, ratio)| (pair, sigmoid(ratio - (size as f32).ln() + BOLDNESS)));
+                pairs.map(|(pair, it)| (pair, sigmoid(it.log_odds(BOLDNESS - (size as f32).ln()))));
             let mut matches = Vec::from_iter(chances.filter(|it| it.1 > 0.5));
             matches.sort_by_cached_key(|it| self.evidence.ties.of_pair(it.0));
             self.evidence.records.iter_mut().for_each(|records| records.learn(&matches));
@@ -70,18 +68,17 @@ impl Judge {
         Judging(self.evidence.comparer(&self.beliefs, &self.scorer), &self.scorer)
     }
 
-    /// The log-likelihood ratio of every pair.
-    pub(crate) fn ratios(&self, pairs: &Csr<u32>) -> Vec<f32> {
-        let mut ratios = vec![0.0; pairs.items().len()];
+    pub(super) fn verdicts(&self, pairs: &Csr<u32>) -> Vec<Verdict> {
+        let mut verdicts = vec![Verdict::default(); pairs.items().len()];
         pairs.par_fill(
-            &mut ratios,
+            &mut verdicts,
             1,
             || self.comparer(),
-            |comparer, entity, ratios| {
-                comparer.fill(entity as u32, pairs.row(entity), ratios);
+            |comparer, entity, verdicts| {
+                comparer.fill(entity as u32, pairs.row(entity), verdicts);
             },
         );
-        ratios
+        verdicts
     }
 }
 
@@ -98,13 +95,12 @@ impl Judging<'_> {
             && self.1.ratios(&features)[1] > least
     }
 
-    /// Writes the ratio of an entity with each of the others.
-    pub(crate) fn fill(&mut self, entity: u32, others: &[u32], ratios: &mut [f32]) {
+    /// Writes the verdict on an entity and each of the others.
+    pub(super) fn fill(&mut self, entity: u32, others: &[u32], verdicts: &mut [Verdict]) {
         let Self(comparer, scorer) = self;
         if !others.is_empty() {
             comparer.compare(entity, others, |at, names, features| {
-                let [_, text, all] = scorer.after_names(names, features);
-                ratios[at] = text + (all - text).clamp(EDGES[0], EDGES[1]);
+                verdicts[at] = Verdict::new(scorer, names, features)
             });
         }
     }
@@ -126,12 +122,12 @@ fn by_earlier(size: usize, pairs: impl Iterator<Item = Pair> + Clone) -> Csr<u32
 
 /// The log-odds that two clusters are one thing, before any evidence. As with two sides (Sadinle
 /// 2017), it is the joins that were made over the joins that are still possible.
-pub(super) fn log_prior(candidates: &Csr<u32>, ratios: &[f32]) -> f32 {
+pub(super) fn log_prior(candidates: &Csr<u32>, verdicts: &[Verdict]) -> f32 {
     /// A table is taken to hold at least this share of duplicates, and this many.
     const LEAST: [f32; 2] = [0.002, 0.5];
     let size = candidates.row_count();
     let estimate = |prior: f32, _| {
-        let likely = candidates.entries().zip(ratios).filter(|(_, ratio)| *ratio + prior > 0.0);
+        let likely = candidates.entries().zip(verdicts).filter(|(_, it)| it.log_odds(prior) > 0.0);
         let clusters = Partition::joining(size, likely.map(|((a, &b), _)| [a, b])).groups().len();
         let joins = ((size - clusters) as f32).max(LEAST[0] * size as f32 + LEAST[1]);
         // Chains of look-alikes must not raise the prior that made them.

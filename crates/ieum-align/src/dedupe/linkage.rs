@@ -6,6 +6,7 @@ use ieum_graph::{Csr, Partition, sigmoid};
 use rayon::prelude::*;
 
 use super::judge::{Judge, Judging};
+use super::verdict::Verdict;
 use crate::Pair;
 
 /// How many of a cluster's members speak for it.
@@ -38,12 +39,12 @@ impl<'a> Linkage<'a> {
     pub(super) fn new(
         judge: &'a Judge,
         pairs: &Csr<u32>,
-        ratios: &[f32],
+        verdicts: &[Verdict],
         prior: f32,
         different: &[Pair],
     ) -> Self {
         let size = pairs.row_count();
-        let scored = pairs.entries().zip(ratios).map(|((a, &b), ratio)| (a, b, ratio + prior));
+        let scored = pairs.entries().zip(verdicts).map(|((a, &b), it)| (a, b, it.log_odds(prior)));
         let notable = scored.filter(|it| it.2 > NOTABLE);
         let mut alike =
             Csr::group(size, notable.flat_map(|(a, b, it)| [(a, (b, it)), (b, (a, it))]));
@@ -51,7 +52,8 @@ impl<'a> Linkage<'a> {
         alike.par_for_each_row(|_, row| {
             row.sort_by(|a, b| b.1.total_cmp(&a.1).then(ties.of(0, a.0).cmp(&ties.of(0, b.0))));
         });
-        let different = Csr::group(size, different.iter().flat_map(|&[a, b]| [(a, b), (b, a)]));
+        let different = different.iter().filter(|[a, b]| a != b);
+        let different = Csr::group(size, different.flat_map(|&[a, b]| [(a, b), (b, a)]));
         Self { judge, alike, prior, different }
     }
 
@@ -104,13 +106,13 @@ impl<'a> Linkage<'a> {
             let known =
                 |other: &u32| self.alike.row(entity as usize).iter().find(|it| it.0 == *other);
             let unknown = Vec::from_iter(theirs.iter().copied().filter(|it| known(it).is_none()));
-            let mut ratios = vec![0.0; unknown.len()];
-            comparer.fill(entity, &unknown, &mut ratios);
+            let mut verdicts = vec![Verdict::default(); unknown.len()];
+            comparer.fill(entity, &unknown, &mut verdicts);
             let all = theirs
                 .iter()
                 .filter_map(known)
                 .map(|it| it.1)
-                .chain(ratios.iter().map(|it| it + self.prior));
+                .chain(verdicts.iter().map(|it| it.log_odds(self.prior)));
             sum += all.map(|it| it.min(SUREST)).sum::<f32>();
         }
         let mean = sum / (ours.len() * theirs.len()) as f32;

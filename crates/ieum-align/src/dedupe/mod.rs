@@ -2,15 +2,19 @@
 
 mod judge;
 mod linkage;
+mod verdict;
 
 use foldhash::HashSet;
-use ieum_graph::{Partition, sigmoid};
+use ieum_eval::LEAST_ACCEPTED;
+use ieum_graph::{Csr, Partition, sigmoid};
 
 pub(crate) use self::judge::Judge;
-use self::linkage::Linkage;
+use self::linkage::{Home, Linkage};
+use self::verdict::Verdict;
 use crate::builtin::Knowledge;
 use crate::contraction::Contraction;
-use crate::{Alignment, Candidate, Explanation, Problem, Settings, copies};
+use crate::tie_breaks::TieBreaks;
+use crate::{Alignment, Candidate, Explanation, Pair, Problem, Settings, copies};
 
 /// What [`dedupe`] found.
 #[derive(Debug)]
@@ -18,7 +22,7 @@ pub struct Clusters {
     /// The entities that are one thing.
     pub partition: Partition,
     /// The entity that each cluster is named after: the one that the graph says most of.
-    pub namesakes: Vec<u32>,
+    pub representatives: Vec<u32>,
     /// The chance that each entity belongs with the others of its cluster or, if it is alone, that
     /// it has no duplicate.
     pub confidences: Vec<f32>,
@@ -48,60 +52,83 @@ pub fn dedupe(
     let candidates = judge.search(small);
     judge.learn(&candidates);
     progress(1, STEPS);
-    let ratios = judge.ratios(&candidates);
-    let prior = judge::log_prior(&candidates, &ratios);
+    let verdicts = judge.verdicts(&candidates);
+    let prior = judge::log_prior(&candidates, &verdicts);
     progress(2, STEPS);
-    let linkage = Linkage::new(&judge, &candidates, &ratios, prior, &small.different);
-    drop((candidates, ratios));
+    let linkage = Linkage::new(&judge, &candidates, &verdicts, prior, &small.different);
+    drop((candidates, verdicts));
     let clusters = linkage.clusters();
     let homes = linkage.homes(&clusters);
 
-    let first = |unit: u32| units.members(unit)[0];
-    let (mut confidences, mut pairs, mut links) =
-        (vec![1.0; size], Vec::new(), problem.seeds.clone());
-    let mut propose =
-        |pair, confidence| pairs.push(Candidate { pair, score: confidence, confidence });
-    for (homes, unit) in homes.rows().zip(0..) {
-        let has_company = clusters.fellows(unit).len() > 1;
-        let elsewhere = || homes.iter().map(|home| home.chance).sum::<f32>();
-        confidences[first(unit) as usize] =
-            if has_company { homes[0].chance } else { 1.0 - elsewhere() };
-        links.push([unit, clusters.fellows(unit)[0]].map(first));
-        for (at, home) in homes.iter().enumerate() {
-            let chance =
-                if has_company && at == 0 { home.chance.max(0.52) } else { home.chance.min(0.5) };
-            propose([unit, home.member].map(first), chance);
-        }
-    }
-    let mut comparer = judge.comparer();
-    for copies in copies.chunk_by(|a, b| a[0] == b[0]) {
-        let (original, mut ratio) = (copies[0][0], [0.0]);
-        let unit = units.group_of(original);
-        comparer.fill(unit, &[unit], &mut ratio);
-        let (chance, has_company) = (sigmoid(ratio[0] + prior), clusters.fellows(unit).len() > 1);
-        let is_one = has_company || chance > 0.5;
-        let confidence =
-            if has_company { confidences[first(unit) as usize] } else { chance.max(1.0 - chance) };
-        for &[original, copy] in copies {
-            [original, copy].iter().for_each(|&it| confidences[it as usize] = confidence);
-            links.extend(is_one.then_some([original, copy]));
-            propose([copy, original], if is_one { chance.max(0.52) } else { chance });
-        }
-    }
-    drop(comparer);
+    let mut findings = Findings {
+        units,
+        links: problem.seeds.clone(),
+        confidences: vec![1.0; size],
+        pairs: Vec::new(),
+    };
+    findings.add_clusters(&clusters, &homes);
+    findings.add_copies(&copies, &clusters, (&judge, prior));
+    let Findings { links, mut confidences, mut pairs, .. } = findings;
     problem.seeds.iter().flatten().for_each(|&entity| confidences[entity as usize] = 1.0);
 
-    let partition = Partition::joining(size, links);
-    let ties = crate::tie_breaks::TieBreaks::draw(&problem.graphs, settings.seed);
-    let said = |&entity: &u32| {
-        (graph.labels(entity).len() + graph.attributes(entity).len(), ties.of(0, entity))
-    };
-    let namesakes =
+    let (partition, ties) =
+        (Partition::joining(size, links), TieBreaks::draw(&problem.graphs, settings.seed));
+    let said = |&entity: &u32| (copies::texts(graph, entity).count(), ties.of(0, entity));
+    let representatives =
         partition.groups().filter_map(|members| members.iter().copied().max_by_key(said)).collect();
     let mut seen = HashSet::default();
     pairs.retain(|&Candidate { pair: [a, b], .. }| seen.insert([a.min(b), a.max(b)]));
     let mut pairs = Alignment::new(problem, pairs.into_iter());
     pairs.explanation = Some(Explanation::within(judge, contraction));
     progress(STEPS, STEPS);
-    Clusters { partition, namesakes, confidences, pairs }
+    Clusters { partition, representatives, confidences, pairs }
+}
+
+/// What was found of the units, which are entities with their copies, said of the entities.
+struct Findings<'a> {
+    units: &'a Partition,
+    links: Vec<Pair>,
+    confidences: Vec<f32>,
+    pairs: Vec<Candidate>,
+}
+
+impl Findings<'_> {
+    fn add_clusters(&mut self, clusters: &Partition, homes: &Csr<Home>) {
+        let units = self.units;
+        let first = |unit: u32| units.members(unit)[0];
+        for (homes, unit) in homes.rows().zip(0..) {
+            let own = homes.first().filter(|_| clusters.fellows(unit).len() > 1);
+            let alone = 1.0 - homes.iter().map(|home| home.chance).sum::<f32>();
+            self.confidences[first(unit) as usize] = own.map_or(alone, |home| home.chance);
+            self.links.push([unit, clusters.fellows(unit)[0]].map(first));
+            for (at, home) in homes.iter().enumerate() {
+                self.propose([unit, home.member].map(first), home.chance, at == 0 && own.is_some());
+            }
+        }
+    }
+
+    /// Copies that say too little to tell anything apart, such as a sex alone, stay apart.
+    fn add_copies(&mut self, copies: &[Pair], clusters: &Partition, (judge, prior): (&Judge, f32)) {
+        let mut comparer = judge.comparer();
+        for copies in copies.chunk_by(|a, b| a[0] == b[0]) {
+            let (unit, mut verdict) = (self.units.group_of(copies[0][0]), [Verdict::default()]);
+            comparer.fill(unit, &[unit], &mut verdict);
+            let (chance, has_company) =
+                (sigmoid(verdict[0].log_odds(prior)), clusters.fellows(unit).len() > 1);
+            let of_unit = self.confidences[self.units.members(unit)[0] as usize];
+            let confidence = if has_company { of_unit } else { chance.max(1.0 - chance) };
+            let are_one = has_company || chance > 0.5;
+            for &[original, copy] in copies {
+                [original, copy].iter().for_each(|&it| self.confidences[it as usize] = confidence);
+                self.links.extend(are_one.then_some([original, copy]));
+                self.propose([copy, original], chance, are_one);
+            }
+        }
+    }
+
+    /// A pair's confidence alone must say whether it was joined.
+    fn propose(&mut self, pair: Pair, chance: f32, is_joined: bool) {
+        let confidence = if is_joined { chance.max(LEAST_ACCEPTED) } else { chance.min(0.5) };
+        self.pairs.push(Candidate { pair, score: confidence, confidence });
+    }
 }

@@ -62,8 +62,8 @@ pub fn cluster_table<'a>(
         ("label", Value::TEXT),
     ];
     let row = |&record: &u32| {
-        let namesake = clusters.namesakes[clusters.partition.group_of(record) as usize];
-        let [id, cluster] = [record, namesake].map(|it| Value::Text(graph.id(it).into()));
+        let representative = clusters.representatives[clusters.partition.group_of(record) as usize];
+        let [id, cluster] = [record, representative].map(|it| Value::Text(graph.id(it).into()));
         [
             id,
             cluster,
