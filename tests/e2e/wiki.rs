@@ -111,14 +111,13 @@ fn a_wikipedia_is_downloaded_with_its_wikidata_ids() {
     let shard = multistream(&dump(CHINESE));
     let checksum =
         String::from_iter(Sha256::digest(&shard).iter().map(|byte| format!("{byte:02x}")));
+    let mut table = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    table.write_all(b"INSERT INTO `page_props` VALUES (0,'wikibase_item','Q8684',NULL);").unwrap();
     let replies = [
         ("/zhwiki/ ", br#"<a href="2026-01-01/">"#.to_vec()),
         ("/2026-01-01/xml/bzip2/SHA256SUMS ", format!("{checksum}  p1.xml.bz2\n").into()),
         ("/p1.xml.bz2 ", shard),
-        (
-            " /zhwiki/latest/zhwiki-latest-page_props.sql.gz ",
-            b"INSERT INTO `page_props` VALUES (0,'wikibase_item','Q8684',NULL);".into(),
-        ),
+        (" /zhwiki/latest/zhwiki-latest-page_props.sql.gz ", table.finish().unwrap()),
     ];
     std::thread::spawn(move || {
         for (path, body) in replies {

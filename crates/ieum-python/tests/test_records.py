@@ -61,8 +61,8 @@ def test_an_index_categories_lists_dates_and_mixed_columns_are_read() -> None:
         },
         index=pd.Index([30, 10, 20], name="id"),
     )
-    merged = ieum.merge(left, pl.DataFrame({"id": ["x"], "name": ["가온전자"]})).fillna("")
-    assert merged.drop(columns="confidence").values.tolist() == [
+    merged = ieum.merge(left, pl.DataFrame({"id": ["x"], "name": ["가온전자"]}))
+    assert merged.drop(columns="confidence").fillna("").values.tolist() == [
         ["30", "x", "가온전자", "부산", "a|b", "1999-03-07", "7"],
         ["10", "", "누리상사", "", "", "", "B-8"],
         ["20", "", "", "서울", "c", "2004-01-02", ""],

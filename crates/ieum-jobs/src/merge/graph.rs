@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
 use ieum_store::{Graph, GraphBuilder};
 
 use super::{Merged, OWN_COLUMNS};
@@ -52,18 +53,22 @@ impl Merged {
 
     /// Each thing's id.
     pub(super) fn nodes(&self) -> Vec<Cow<'_, str>> {
-        let node = |(side, entity): (usize, u32)| {
-            let mut id = Cow::from(self.side(side).id(entity));
-            let is_taken = |id: &str, is_own: bool| {
-                self.side(0).find(id).is_some() || !is_own && self.side(1).find(id).is_some()
-            };
-            while side == 1 && is_taken(&id, matches!(id, Cow::Borrowed(_))) {
-                id = format!("right:{id}").into();
+        let mut minted = HashSet::default();
+        let mut node = |(side, entity): (usize, u32)| {
+            let id = self.side(side).id(entity);
+            if side == 0 || self.side(0).find(id).is_none() {
+                return id.into();
             }
-            id
+            let mut id = format!("right:{id}");
+            while (0..2).any(|side| self.side(side).find(&id).is_some())
+                || !minted.insert(id.clone())
+            {
+                id.insert_str(0, "right:");
+            }
+            id.into()
         };
         (0..self.confidences.len())
-            .filter_map(|thing| self.entities(thing).next().map(node))
+            .filter_map(|thing| self.entities(thing).next().map(&mut node))
             .collect()
     }
 

@@ -107,7 +107,7 @@ mod tests {
             let found = BTreeSet::from_iter(full_names(&index, &short).flat_map(|it| index.postings(it)).map(|it| it[0]));
             let fits = entries.iter().filter(|(key, _)| {
                 let full = Vec::from_iter(key.chars());
-                let starts_late = |at: usize| short.len() > 2 && full.get(at..at + 2) == Some(&short[..2]) && abbreviates(&short, &full[at..], 0);
+                let starts_late = |at: usize| short.len() > 2 && full.get(at..at + 2) == Some(&short[..2]) && abbreviates(&short[2..], &full[at + 2..], LONGEST_GAP);
                 abbreviates(&short, &full, 0) || (1..=LONGEST_EDGE).any(starts_late)
             });
             prop_assert_eq!(found, BTreeSet::from_iter(fits.map(|(_, [at, _])| *at)));

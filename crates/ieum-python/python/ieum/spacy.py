@@ -21,10 +21,13 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            find = names if self.linker is None else self.linker.link
-            for doc, found in zip(
-                batch, find([doc.text for doc in batch], progress=False), strict=True
-            ):
+            texts = [doc.text for doc in batch]
+            rows: Sequence[Sequence[Name | Mention]] = (
+                names(texts, progress=False)
+                if self.linker is None
+                else self.linker.link(texts, progress=False)
+            )
+            for doc, found in zip(batch, rows, strict=True):
                 _mark(doc, found)
                 yield doc
 
@@ -59,4 +62,4 @@ def _split_tokens(doc: Doc, edges: set[int]) -> None:
                 pieces = [token.text[a:b] for a, b in pairwise([0, *cuts, len(token)])]
                 first = (token, 0)
                 heads = [first if token.head == token else token.head, *[first] * len(cuts)]
-                retokenizer.split(token, pieces, heads=heads)  # type: ignore[arg-type]
+                retokenizer.split(token, pieces, heads=heads)
