@@ -4,13 +4,12 @@ use serde::Serialize;
 
 use crate::beliefs::Beliefs;
 use crate::contraction::Contraction;
-use crate::dedupe::Judge;
 use crate::evidence::Evidence;
 use crate::matcher::Matcher;
 use crate::records::RecordFeatures;
 use crate::score::{PairFeatures, Scorer};
 use crate::structure::SharedNeighbours;
-use crate::{Candidate, Contradiction, Pair};
+use crate::{Contradiction, Pair};
 
 /// The evidence for one pair. The three strengths add up to its log-likelihood ratio.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -81,7 +80,7 @@ impl Explanation {
     }
 
     pub(crate) fn within(
-        Judge { evidence, beliefs, scorer }: Judge,
+        (evidence, beliefs, scorer): (Evidence, Beliefs, Scorer),
         contraction: Contraction,
     ) -> Self {
         let (is_mirrored, overlap, contradicted) = (false, 0.0, Vec::new());
@@ -89,9 +88,8 @@ impl Explanation {
     }
 
     /// The estimate leaves out uncorroborated pairs, but those that are accepted belong in it.
-    pub(crate) fn include(&mut self, accepted: &[Candidate]) {
-        let right: f64 = accepted.iter().map(|it| f64::from(it.confidence)).sum();
-        self.overlap = self.overlap.max(right as f32);
+    pub(crate) fn include(&mut self, confidences: impl Iterator<Item = f32>) {
+        self.overlap = self.overlap.max(confidences.map(f64::from).sum::<f64>() as f32);
     }
 
     /// The estimated number of true pairs, whether or not they were found.

@@ -130,7 +130,7 @@ pub fn align_knowing(
     });
     let mut alignment = between_things.spread(whole, members);
     let mut explanation = Explanation::new(contraction, is_mirrored, matcher, contradicted);
-    explanation.include(&between_things.accepted());
+    explanation.include(between_things.accepted().iter().map(|it| it.confidence));
     alignment.explanation = Some(explanation);
     alignment
 }

@@ -1,12 +1,9 @@
 //! Trained vectors, and searches among them.
 
 use candle_core::Tensor;
-use ieum_ops::{Metric, Neighbour, gather_rows, nearest, nearest_in_cells};
+use ieum_ops::{Metric, Neighbour, gather_rows, nearest};
 
 use crate::error::Result;
-
-/// Among more candidates than this, a CPU searches only the nearest cells.
-const MOST_SEARCHED_IN_FULL: usize = 50_000;
 
 /// A vector for each entity of two graphs. Side 0 is the left and side 1 the right.
 #[derive(Clone, Debug)]
@@ -19,7 +16,7 @@ pub struct Embeddings {
 
 impl Embeddings {
     /// For each of `queries` on `side`, the `k` nearest of `candidates` on the other side, nearest
-    /// first. Each neighbour's key is an entity. Among very many, a few are missed.
+    /// first. Each neighbour's key is an entity.
     pub fn nearest(
         &self,
         side: usize,
@@ -29,11 +26,7 @@ impl Embeddings {
     ) -> Result<Vec<Vec<Neighbour>>> {
         let rows = gather_rows(&self.sides[side], queries)?;
         let keys = gather_rows(&self.sides[1 - side], candidates)?;
-        let is_large = keys.device().is_cpu() && candidates.len() > MOST_SEARCHED_IN_FULL;
-        let mut found = match self.metric {
-            Metric::Euclidean if is_large && k <= 100 => nearest_in_cells(&rows, &keys, k)?,
-            metric => nearest(&rows, &keys, k, metric)?,
-        };
+        let mut found = nearest(&rows, &keys, k, self.metric)?;
         found.iter_mut().flatten().for_each(|near| near.key = candidates[near.key as usize]);
         Ok(found)
     }

@@ -24,7 +24,6 @@ mod activation;
 mod adagrad;
 mod attention;
 mod autograd;
-mod cells;
 pub mod check;
 #[cfg(feature = "cuda")]
 mod cuda;
@@ -48,7 +47,6 @@ mod tests;
 pub use activation::{Activation, activate};
 pub use adagrad::AdaGrad;
 pub use attention::{LEAK, attend};
-pub use cells::nearest_in_cells;
 pub use device::{cuda_device, overlap};
 pub use dropout::dropout;
 pub use graph::SparseGraph;

@@ -21,6 +21,8 @@ use crate::running::run;
 /// A job is heard from, and can be stopped, after so many texts.
 const BATCH: usize = 1024;
 
+type Spans = Vec<(usize, usize)>;
+
 /// The fields of `ieum.Name`, and of `ieum.Mention`.
 #[derive(IntoPyObject)]
 pub(crate) struct Name(usize, usize, String, String, f64);
@@ -139,7 +141,7 @@ impl Linker {
 
     fn link(
         &self,
-        texts: Vec<(PyBackedStr, Option<Vec<(usize, usize)>>)>,
+        texts: Vec<(PyBackedStr, Option<Spans>)>,
         top: Option<NonZeroUsize>,
         listener: &Bound<PyAny>,
     ) -> PyResult<Vec<Vec<Linked>>> {

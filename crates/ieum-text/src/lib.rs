@@ -20,7 +20,7 @@ mod sound;
 mod unihan;
 mod value;
 
-pub use fold::{fold, is_hangul, is_hanzi, is_joiner, is_significant, name_key, without_qualifier};
+pub use fold::{fold, is_hangul, is_joiner, is_significant, name_key, without_qualifier};
 pub use grammar::{Grammar, Lexicon};
 pub use kind::Kind;
 pub use language::Language;
@@ -29,5 +29,5 @@ pub use script::Script;
 pub use sentences::{sentences, straight_quote};
 pub use sino_korean::sino_korean;
 pub use sound::{romanise, sound_class};
-pub use unihan::{readings, simplified};
+pub use unihan::{is_hanzi, readings, simplified};
 pub use value::{DateOrder, Value, ValueKind, is_placeholder};

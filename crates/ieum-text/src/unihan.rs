@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use crate::is_hanzi;
-
 /// Written by `cargo xtask codegen`, in order: a character, its simplified form, its readings.
 const TABLE: &str = include_str!("../data/unihan.txt");
 
@@ -50,6 +48,12 @@ pub fn simplified(character: char) -> char {
 /// The Hangul syllables that a Chinese character is read as, the most usual first.
 pub fn readings(character: char) -> impl Iterator<Item = char> + Clone {
     entry(character).chars().skip(1)
+}
+
+/// Whether a character is a Chinese character.
+#[inline]
+pub fn is_hanzi(character: char) -> bool {
+    matches!(character, '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}')
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@
 use std::time::Instant;
 
 use candle_core::Device;
-use ieum_transformer::{Frozen, Model};
+use ieum_transformer::{Frozen, Model, Tuner};
 use rayon::prelude::*;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -26,7 +26,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let states: Vec<_> =
         sequences.par_iter().map(|sequence| frozen.states(sequence)).collect::<Result<_, _>>()?;
     let seconds = start.elapsed().as_secs_f64();
+    // The same pass on candle's tensors, and so on the library's matrix product.
+    let (tuner, start) = (Tuner::new(&model, &Device::Cpu)?, Instant::now());
+    sequences.par_chunks(1).try_for_each(|one| tuner.layers().forward(one).map(drop))?;
+    let on_tensors = start.elapsed().as_secs_f64();
     let some = Vec::from_iter(states.iter().take(8));
-    println!("{}", serde_json::json!({"seconds": seconds, "sequences": sequences, "states": some}));
+    println!(
+        "{}",
+        serde_json::json!({"seconds": seconds, "seconds_on_tensors": on_tensors, "sequences": sequences, "states": some})
+    );
     Ok(())
 }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::CONFIG;
 use crate::{Error, Result};
+
+pub(crate) const CONFIG: &str = "config.json";
 
 /// The families differ only in how they number positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -58,21 +58,82 @@ impl Block {
             norms: [norm("attention.output")?, norm("output")?],
         })
     }
+}
 
-    /// `mask` is `[sequences, 1, 1, length]`, and is added to the attention's logits.
-    fn forward(&self, rows: &Tensor, mask: &Tensor, config: &Config) -> TensorResult<Tensor> {
-        let (sequences, _, _, length) = mask.dims4()?;
-        let shape = (sequences, length, config.num_attention_heads, config.head_size());
-        let [queries, keys, values] = (self.projections.each_ref()).map(|projection| {
-            projection.apply(rows)?.reshape(shape)?.transpose(1, 2)?.contiguous()
-        });
-        let logits = (queries?.matmul(&keys?.t()?)? / (config.head_size() as f64).sqrt())?;
-        let shares = candle_nn::ops::softmax(&logits.broadcast_add(mask)?, D::Minus1)?;
-        let mixed = shares.matmul(&values?)?.transpose(1, 2)?.reshape(rows.shape())?;
-        let rows = (self.attended.apply(&mixed)? + rows)?;
-        let rows = self.norms[0].normalise(&rows, config.epsilon())?;
-        let change = self.down.apply(&self.up.apply(&rows)?.gelu_erf()?)?;
-        self.norms[1].normalise(&(change + rows)?, config.epsilon())
+/// What a block is made of: on tensors, which pass gradients, or on the CPU's packed weights.
+pub(crate) trait Arithmetic {
+    type Rows;
+    type Dense;
+    type Norm;
+
+    fn dense(&self, layer: &Self::Dense, rows: &Self::Rows) -> TensorResult<Self::Rows>;
+    /// Each head's mixture of the values, from queries, keys and values.
+    fn attend(&self, projected: [Self::Rows; 3]) -> TensorResult<Self::Rows>;
+    fn gelu(&self, rows: Self::Rows) -> TensorResult<Self::Rows>;
+    fn add_and_normalise(
+        &self,
+        norm: &Self::Norm,
+        rows: Self::Rows,
+        change: Self::Rows,
+    ) -> TensorResult<Self::Rows>;
+}
+
+/// The forward pass through all blocks (Vaswani et al. 2017).
+pub(crate) fn encode<A: Arithmetic>(
+    on: &A,
+    blocks: &[Block<A::Dense, A::Norm>],
+    mut rows: A::Rows,
+) -> TensorResult<A::Rows> {
+    for Block { projections, attended, up, down, norms } in blocks {
+        let [queries, keys, values] = projections.each_ref().map(|layer| on.dense(layer, &rows));
+        let change = on.dense(attended, &on.attend([queries?, keys?, values?])?)?;
+        rows = on.add_and_normalise(&norms[0], rows, change)?;
+        let change = on.dense(down, &on.gelu(on.dense(up, &rows)?)?)?;
+        rows = on.add_and_normalise(&norms[1], rows, change)?;
+    }
+    Ok(rows)
+}
+
+/// A batch of padded sequences.
+struct Tensors<'a> {
+    config: &'a Config,
+    /// `[sequences, 1, 1, length]`, added to the attention's logits.
+    mask: Tensor,
+}
+
+impl Arithmetic for Tensors<'_> {
+    type Rows = Tensor;
+    type Dense = Affine;
+    type Norm = Affine;
+
+    fn dense(&self, layer: &Affine, rows: &Tensor) -> TensorResult<Tensor> {
+        layer.apply(rows)
+    }
+
+    fn attend(&self, projected: [Tensor; 3]) -> TensorResult<Tensor> {
+        let ((sequences, _, _, length), head) = (self.mask.dims4()?, self.config.head_size());
+        let (shape, by_head) = (
+            projected[0].shape().clone(),
+            (sequences, length, self.config.num_attention_heads, head),
+        );
+        let [queries, keys, values] =
+            projected.map(|rows| rows.reshape(by_head)?.transpose(1, 2)?.contiguous());
+        let logits = (queries?.matmul(&keys?.t()?)? / (head as f64).sqrt())?;
+        let shares = candle_nn::ops::softmax(&logits.broadcast_add(&self.mask)?, D::Minus1)?;
+        shares.matmul(&values?)?.transpose(1, 2)?.reshape(shape)
+    }
+
+    fn gelu(&self, rows: Tensor) -> TensorResult<Tensor> {
+        rows.gelu_erf()
+    }
+
+    fn add_and_normalise(
+        &self,
+        norm: &Affine,
+        rows: Tensor,
+        change: Tensor,
+    ) -> TensorResult<Tensor> {
+        norm.normalise(&(change + rows)?, self.config.epsilon())
     }
 }
 
@@ -128,10 +189,8 @@ impl Layers {
         let places = places.broadcast_add(&self.segments.narrow(0, 0, 1)?)?;
         let words = self.words.gather(&ids)?.reshape((sequences.len(), length, ()))?;
         let rows = words.broadcast_add(&places)?.flatten_to(1)?;
-        let mut rows = self.norm.normalise(&rows, config.epsilon())?;
-        for block in &self.blocks {
-            rows = block.forward(&rows, &mask, config)?;
-        }
+        let rows = self.norm.normalise(&rows, config.epsilon())?;
+        let rows = encode(&Tensors { config, mask }, &self.blocks, rows)?;
         Ok(gather_rows(&rows, &real)?)
     }
 }

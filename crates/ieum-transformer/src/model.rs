@@ -7,11 +7,10 @@ use std::path::Path;
 use candle_core::{DType, Device, Tensor};
 use candle_nn::VarBuilder;
 
-use crate::config::Config;
+use crate::config::{CONFIG, Config};
+use crate::tokeniser::TOKENISER;
 use crate::{Error, Layers, Result, Tokeniser};
 
-pub(crate) const CONFIG: &str = "config.json";
-pub(crate) const TOKENISER: &str = "tokenizer.json";
 const WEIGHTS: &str = "model.safetensors";
 
 /// The files that make a model's folder.

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use crate::config::Config;
-use crate::model::TOKENISER;
 use crate::{Error, Result};
 
+pub(crate) const TOKENISER: &str = "tokenizer.json";
 /// How BERT's vocabularies, and RoBERTa's, spell the token for what they lack.
 const UNKNOWN: [&str; 2] = ["[UNK]", "<unk>"];
 /// The most of a text's letters, in percent, that may be lost in unknown tokens.

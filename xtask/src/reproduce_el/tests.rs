@@ -49,7 +49,7 @@ fn every_model_is_reported_and_a_finished_run_is_not_repeated() {
 }
 
 #[test]
-fn the_literal_model_does_without_the_features() {
+fn the_literal_model_cannot_tell_namesakes_apart_by_the_features() {
     let folder = tempfile::tempdir().unwrap();
     let data = folder.path().join("people");
     Namesakes { names: 60, bearers: 4, documents: 100 }.write(&data).unwrap();
@@ -60,7 +60,7 @@ fn the_literal_model_does_without_the_features() {
         );
         results.unwrap()["runs"][0]["tests"][0]["given"]["accuracy"].as_f64().unwrap()
     });
-    assert!(0.1 < literal && literal < usual, "{literal} {usual}");
+    assert!(literal < 0.6 && usual > 0.9, "{literal} {usual}");
 }
 
 /// One stream of bzip2 with so many linked articles that every split gets some.

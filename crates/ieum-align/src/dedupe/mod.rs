@@ -79,7 +79,8 @@ pub fn dedupe(
     let mut seen = HashSet::default();
     pairs.retain(|&Candidate { pair: [a, b], .. }| seen.insert([a.min(b), a.max(b)]));
     let mut pairs = Alignment::new(problem, pairs.into_iter());
-    pairs.explanation = Some(Explanation::within(judge, contraction));
+    pairs.explanation =
+        Some(Explanation::within((judge.evidence, judge.beliefs, judge.scorer), contraction));
     progress(STEPS, STEPS);
     Clusters { partition, representatives, confidences, pairs }
 }

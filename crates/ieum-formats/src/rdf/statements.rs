@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Read};
 use oxrdf::{Quad, Term};
 use oxrdfio::{RdfFormat, RdfParseError, RdfParser};
 
-use super::xml::CheckedXml;
+use super::xml::{CheckedXml, too_long};
 use crate::input::MAX_ROW_BYTES;
 use crate::{Error, Input, ReadOptions, Reading, Result};
 
@@ -123,10 +123,6 @@ fn read_stream(
         }
     }
     Ok(())
-}
-
-pub(super) fn too_long() -> String {
-    format!("a literal, name or tag is longer than {} MiB, the limit", MAX_ROW_BYTES >> 20)
 }
 
 fn longest_term(quad: &Quad) -> usize {

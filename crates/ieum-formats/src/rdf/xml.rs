@@ -9,7 +9,6 @@ use std::io::{self, BufRead, Read, Take};
 use quick_xml::events::{BytesStart, BytesText, Event};
 use quick_xml::{Reader, Writer};
 
-use super::statements::too_long;
 use crate::input::MAX_ROW_BYTES;
 
 /// Ontologies use entities for namespaces, which are far shorter.
@@ -203,6 +202,10 @@ fn check_root(root: &BytesStart) -> Result<(), String> {
         "mediawiki" => Err("this is a MediaWiki dump; read it with `ieum wiki`".into()),
         other => Err(format!("this is XML with the root `{other}`, and not RDF/XML")),
     }
+}
+
+pub(super) fn too_long() -> String {
+    format!("a literal, name or tag is longer than {} MiB, the limit", MAX_ROW_BYTES >> 20)
 }
 
 #[cfg(test)]

@@ -7,12 +7,10 @@ use ieum_formats::{Encoding, read_benchmark, read_ids};
 use ieum_store::Graph;
 
 use super::Problem;
-use super::pairs::take_seeds;
+use super::pairs::{SIDES, take_seeds};
 use crate::graphs::require_entities;
 use crate::progress::Notes;
 use crate::{Error, GraphFiles, GraphSummary, Progress, Result, Source, counted};
-
-pub(super) const SIDES: [&str; 2] = ["left", "right"];
 
 /// Reads both graphs at once.
 pub fn load_graphs(sides: &[GraphFiles; 2], progress: &dyn Progress) -> Result<Problem> {

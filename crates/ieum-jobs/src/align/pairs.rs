@@ -6,9 +6,10 @@ use std::path::Path;
 use ieum_formats::{Encoding, IdPair, PairFile, ReadOptions};
 use ieum_graph::Partition;
 
-use super::inputs::SIDES;
 use super::{Pair, Pairing, Problem};
 use crate::{Error, Progress, Result, counted};
+
+pub(super) const SIDES: [&str; 2] = ["left", "right"];
 
 /// Adds the seeds in a file. Where they disagree with those that the problem has, the file's hold.
 pub fn add_seeds(

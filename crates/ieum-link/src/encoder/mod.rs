@@ -11,7 +11,6 @@ pub use pretrained::Pretrained;
 pub(crate) use pretrained::open_pretrained;
 pub(crate) use pretraining::Pretraining;
 
-use crate::evidence::dot;
 use crate::{Passage, Result};
 
 /// An encoder's view of one span. Each vector has unit length, or is zero.
@@ -53,4 +52,14 @@ fn unit(vector: &[f32]) -> Vec<f32> {
     let length = dot(vector, vector).sqrt();
     let scale = if length > SHORTEST { 1.0 / length } else { 0.0 };
     vector.iter().map(|x| x * scale).collect()
+}
+
+/// Sums in lanes, which the compiler may vectorise because the order is spelt out.
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut sums = [0.0; 16];
+    for (a, b) in a_lanes.iter().zip(b_lanes) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }

@@ -7,7 +7,7 @@ use ieum_text::{Kind, is_hanzi};
 use super::context::{Context, Viewpoint};
 use super::{CandidateFeatures, Choice, FeatureExtractor, Profile, Typing};
 use crate::Result;
-use crate::encoder::SpanStates;
+use crate::encoder::{SpanStates, dot};
 use crate::names::{Candidate, Kinds, Mask, Name, dice};
 use crate::text::Term;
 
@@ -256,14 +256,4 @@ fn add_gaps(choices: &mut [Choice]) {
             features.cosine_gap,
         ] = std::array::from_fn(|at| own[at] - best[at]);
     }
-}
-
-/// Sums in lanes, which the compiler may vectorise because the order is spelt out.
-pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut sums = [0.0; 16];
-    for (a, b) in a_lanes.iter().zip(b_lanes) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }

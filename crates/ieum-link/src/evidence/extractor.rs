@@ -11,8 +11,8 @@ use super::candidate::Subject;
 use super::context::{Context, Landmark, MOST_LANDMARKS};
 use super::profile::ProfileCache;
 use super::span::{
-    EDGE_TOKENS, WORD_TOKENS, add_best, add_rivals, add_typing, edge_tokens, surface_features,
-    word_tokens,
+    EDGE_TOKENS, WORD_TOKENS, add_best, add_rivals, add_typing, edge_tokens, overlaps,
+    surface_features, word_tokens,
 };
 use super::{CandidateFeatures, Mark, Profile, SpanFeatures, Typing};
 use crate::Result;
@@ -305,8 +305,4 @@ impl FeatureExtractor {
         });
         Ok(landmarks)
     }
-}
-
-pub(crate) fn overlaps(a: &Range<usize>, b: &Range<usize>) -> bool {
-    a.start < b.end && b.start < a.end
 }

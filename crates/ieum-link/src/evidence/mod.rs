@@ -9,12 +9,9 @@ mod profile;
 mod shortlist;
 mod span;
 
-pub(crate) use candidate::dot;
-pub(crate) use extractor::{
-    Choice, FeatureExtractor, Popularity, ReadSpan, Reading, Role, Task, overlaps,
-};
+pub(crate) use extractor::{Choice, FeatureExtractor, Popularity, ReadSpan, Reading, Role, Task};
 pub(crate) use features::{CandidateFeatures, SpanFeatures};
 pub(crate) use mark::Mark;
 use mark::Typing;
 pub(crate) use profile::Profile;
-pub(crate) use span::is_quoted;
+pub(crate) use span::{is_quoted, overlaps};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ieum_text::korean::Tail;
 use ieum_text::{Kind, Script};
 
-use super::{Choice, SpanFeatures, Typing, overlaps};
+use super::{Choice, SpanFeatures, Typing};
 use crate::names::{Kinds, Name, Spot};
 use crate::text::{Passage, Term, Vocabulary, hash};
 
@@ -199,4 +199,8 @@ pub(super) fn word_tokens(passage: &Passage, range: &Range<usize>) -> [u32; WORD
         hash(35, last),
         hash(36 + span.len().min(8) as u32, &ending(span, 1)),
     ]
+}
+
+pub(crate) fn overlaps(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
 }

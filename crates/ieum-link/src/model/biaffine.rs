@@ -5,7 +5,7 @@ use candle_nn::VarBuilder;
 use ieum_ops::{Activation, activate, edge_softmax, gather_rows, linear, sparse_product};
 
 use super::Batch;
-use super::network::{Scores, WIDTH, dense, readout};
+use super::parts::{Scores, WIDTH, dense, readout};
 
 pub(super) struct Biaffine {
     bilinear: Tensor,

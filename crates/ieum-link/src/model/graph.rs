@@ -10,7 +10,7 @@ use ieum_ops::{
 };
 use ieum_transh::TransE;
 
-use super::network::{WIDTH, dense, readout};
+use super::parts::{WIDTH, dense, readout};
 use super::{Batch, Scores};
 use crate::evidence::{Role, overlaps};
 use crate::{GraphLayer, Settings};

@@ -5,9 +5,11 @@ mod biaffine;
 mod by_name;
 mod graph;
 mod network;
+mod parts;
 mod weights;
 
 pub(crate) use batch::Batch;
 pub(crate) use by_name::{Tensors, join_by_feature, split_by_feature};
-pub(crate) use network::{Network, Scores, Shape, WIDTH};
+pub(crate) use network::{Network, Shape};
+pub(crate) use parts::{Scores, WIDTH};
 pub(crate) use weights::{load_tensors, store_tensors};

@@ -5,18 +5,17 @@ use std::collections::HashMap;
 use candle_core::{DType, Device, Result, Tensor};
 use candle_nn::{Init, VarBuilder};
 use ieum_ops::{
-    Activation, SparseTable, activate, edge_softmax, gather_rows, glorot, linear, sparse_product,
+    Activation, SparseTable, activate, edge_softmax, gather_rows, linear, sparse_product,
 };
 use serde::{Deserialize, Serialize};
 
 use super::Batch;
 use super::biaffine::Biaffine;
 use super::graph::{Coherence, Relations};
+use super::parts::{Scores, WIDTH, dense, readout};
 use crate::evidence::{CandidateFeatures, Profile, ReadSpan, SpanFeatures};
 use crate::{GraphLayer, Settings};
 
-/// The length of span and entity vectors.
-pub(crate) const WIDTH: usize = 32;
 const HIDDEN: usize = 64;
 /// The vectors could learn a small corpus by heart, so they are thinned most.
 const VECTOR_DROPOUT: f32 = 0.5;
@@ -33,14 +32,6 @@ pub(crate) struct Shape {
     pub(crate) familiar: Vec<u32>,
 }
 
-/// One stage's verdicts on a batch.
-pub(crate) struct Scores {
-    /// Each choice's chance among its span's, given that the span is a mention.
-    pub(crate) choices: Tensor,
-    /// Each span's logit of being a mention.
-    pub(crate) mentions: Tensor,
-}
-
 pub(crate) struct Network {
     pub(crate) shape: Shape,
     pub(crate) table: SparseTable,
@@ -53,21 +44,6 @@ pub(crate) struct Network {
     coherence: Option<Coherence>,
     /// In the place of the scorer and the detector, for the talk's model alone.
     biaffine: Option<Biaffine>,
-}
-
-/// A weight between layers.
-pub(super) fn dense(
-    builder: &VarBuilder,
-    name: &str,
-    inputs: usize,
-    outputs: usize,
-) -> Result<Tensor> {
-    builder.get_with_hints((inputs, outputs), name, glorot(inputs, outputs))
-}
-
-/// A weight that gives a logit. It starts at zero, so that the built-in weights decide at first.
-pub(super) fn readout(builder: &VarBuilder, name: &str, inputs: usize) -> Result<Tensor> {
-    builder.get_with_hints((inputs, 1), name, Init::Const(0.0))
 }
 
 /// The built-in weights of some features, plus what training has changed about them.

@@ -7,14 +7,14 @@ mod batcher;
 mod matrix;
 mod rows;
 
-use candle_core::{Device, Tensor};
+use candle_core::{Device, Result as TensorResult, Tensor};
 use ieum_ops::cuda_device;
 
 use self::batcher::Batcher;
 use self::matrix::Matrix;
 use self::rows::{Norm, gelu, softmax};
 use crate::config::Config;
-use crate::layers::{Affine, Block};
+use crate::layers::{Affine, Arithmetic, Block, encode};
 use crate::{Layers, Model, Result};
 
 /// Turns sequences into states. Share it between threads.
@@ -72,19 +72,7 @@ impl Packed {
             rows.extend(words.get(id as usize)?.to_vec1::<f32>()?);
         }
         norm.add_and_apply(&mut rows, places);
-        let (mut projected, mut mixed, mut inner, mut change) = Default::default();
-        let projected: &mut [Vec<f32>; 3] = &mut projected;
-        for Block { projections, attended, up, down, norms } in blocks {
-            projections.iter().zip(&mut *projected).for_each(|(it, out)| it.apply(&rows, out));
-            attend(projected, config.hidden_size, config.head_size(), &mut mixed);
-            attended.apply(&mixed, &mut change);
-            norms[0].add_and_apply(&mut rows, &change);
-            up.apply(&rows, &mut inner);
-            gelu(&mut inner);
-            down.apply(&inner, &mut change);
-            norms[1].add_and_apply(&mut rows, &change);
-        }
-        Ok(rows)
+        Ok(encode(self, blocks, rows)?)
     }
 
     fn new(layers: Layers) -> Result<Self> {
@@ -121,17 +109,44 @@ impl Packed {
     }
 }
 
-/// Each head's mixture of the values, side by side in rows of `width`.
-fn attend([queries, keys, values]: &[Vec<f32>; 3], width: usize, head: usize, out: &mut Vec<f32>) {
-    let tokens = queries.len() / width;
-    let (mut by_key, mut by_value) = (Matrix::new(head, tokens), Matrix::new(tokens, head));
-    let mut shares = vec![0.0; tokens * tokens];
-    out.resize(queries.len(), 0.0);
-    for start in (0..width).step_by(head) {
-        by_key.fill(&keys[start..], [1, width], &[]);
-        by_key.multiply(tokens, (&queries[start..], width), (&mut shares, tokens));
-        softmax(&mut shares, tokens, (head as f32).sqrt().recip());
-        by_value.fill(&values[start..], [width, 1], &[]);
-        by_value.multiply(tokens, (&shares, tokens), (&mut out[start..], width));
+impl Arithmetic for Packed {
+    type Rows = Vec<f32>;
+    type Dense = Matrix;
+    type Norm = Norm;
+
+    fn dense(&self, layer: &Matrix, rows: &Vec<f32>) -> TensorResult<Vec<f32>> {
+        let mut out = Vec::new();
+        layer.apply(rows, &mut out);
+        Ok(out)
+    }
+
+    fn attend(&self, [queries, keys, values]: [Vec<f32>; 3]) -> TensorResult<Vec<f32>> {
+        let (width, head) = (self.config.hidden_size, self.config.head_size());
+        let tokens = queries.len() / width;
+        let (mut by_key, mut by_value) = (Matrix::new(head, tokens), Matrix::new(tokens, head));
+        let (mut shares, mut out) = (vec![0.0; tokens * tokens], vec![0.0; queries.len()]);
+        for start in (0..width).step_by(head) {
+            by_key.fill(&keys[start..], [1, width], &[]);
+            by_key.multiply(tokens, (&queries[start..], width), (&mut shares, tokens));
+            softmax(&mut shares, tokens, (head as f32).sqrt().recip());
+            by_value.fill(&values[start..], [width, 1], &[]);
+            by_value.multiply(tokens, (&shares, tokens), (&mut out[start..], width));
+        }
+        Ok(out)
+    }
+
+    fn gelu(&self, mut rows: Vec<f32>) -> TensorResult<Vec<f32>> {
+        gelu(&mut rows);
+        Ok(rows)
+    }
+
+    fn add_and_normalise(
+        &self,
+        norm: &Norm,
+        mut rows: Vec<f32>,
+        change: Vec<f32>,
+    ) -> TensorResult<Vec<f32>> {
+        norm.add_and_apply(&mut rows, &change);
+        Ok(rows)
     }
 }

@@ -6,7 +6,7 @@ use ieum_text::korean::Normalised;
 use ieum_transformer::{Family, Tuner, toy};
 
 use super::*;
-use crate::evidence::dot;
+use crate::encoder::dot;
 use crate::text::Vocabulary;
 use crate::{Encoder, Event, Passage, Settings, index_entities};
 
