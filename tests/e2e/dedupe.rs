@@ -119,7 +119,8 @@ fn align_matches_duplicates_together_unless_it_is_one_to_one() {
     assert_eq!(pairs(&sandbox.run("align l.csv r.csv --one-to-one").out), all[4..]);
     assert_eq!(pairs(&sandbox.run("align l.csv r.csv --seeds m.tsv").out), all);
 
-    sandbox.write("a.csv", CUSTOMERS);
+    sandbox
+        .write("a.csv", CUSTOMERS.replace("서울시 강남구 테헤란로 12", "제주 서귀포시 중앙로 5"));
     sandbox.write("b.csv", MEMBERS);
     assert_eq!(
         pairs(&sandbox.run("align a.csv b.csv").out),

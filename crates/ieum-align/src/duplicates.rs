@@ -1,15 +1,14 @@
 //! Rivals for one partner that are themselves one thing, and so should share it and not cancel out.
 
+use foldhash::HashMap;
 use ieum_graph::{Csr, Partition};
-use ieum_store::{Graph, GraphBuilder};
+use ieum_store::Graph;
 use ieum_text::{DateOrder, Value, name_key, without_legal_form};
 
-use crate::builtin::Knowledge;
-use crate::dedupe::Judge;
 use crate::records::is_one_edit_apart;
 use crate::round::Round;
 use crate::text::folded;
-use crate::{Pair, Problem, Settings, copies};
+use crate::{Pair, Problem, copies};
 
 /// A pair is a serious bid for an entity with these log-odds before its rivals are heard.
 const SERIOUS: f32 = -2.0;
@@ -17,16 +16,18 @@ const SERIOUS: f32 = -2.0;
 const MOST_BIDDERS: usize = 6;
 /// In a shorter text, such as a Korean name, one other character makes another name.
 const SHORTEST_MISTYPED: usize = 6;
-/// The log-odds that two records need to be one thing although a column differs.
-const BEYOND_DOUBT: f32 = 4.0;
+/// A value tells who a record is if it is this long, and no more entities than this have it.
+const SHORTEST_TELLING: usize = 6;
+const MOST_BEARERS: usize = 6;
 
 /// The groups of duplicates on one side, among the entities that bid for the same partner.
 ///
 /// It asks more than [`dedupe`](crate::dedupe) does, since rivals are mostly siblings, such as two
 /// colours of one product, and joining those would cost a right match.
 pub(crate) fn among_rivals(
-    (problem, settings, knowledge): (&Problem, &Settings, &Knowledge),
-    (round, offset): (&Round, f32),
+    problem: &Problem,
+    round: &Round,
+    offset: f32,
     side: usize,
 ) -> Partition {
     let (graph, sizes) = (&problem.graphs[side], problem.sizes());
@@ -62,7 +63,7 @@ pub(crate) fn among_rivals(
         });
     }
     let doubtful = Vec::from_iter(alike.extract_if(.., |it| it.1).map(|it| it.0));
-    let borne_out = borne_out(graph, doubtful, settings, knowledge);
+    let borne_out = borne_out(graph, doubtful);
     Partition::joining(sizes[side], alike.into_iter().map(|it| it.0).chain(borne_out))
 }
 
@@ -109,24 +110,25 @@ fn differing_columns(ours: &Texts, theirs: &Texts) -> Option<usize> {
     has_equal.then_some(differing)
 }
 
-/// Those of the pairs whose other columns outweigh the one that differs.
-fn borne_out(
-    graph: &Graph,
-    mut pairs: Vec<Pair>,
-    settings: &Settings,
-    knowledge: &Knowledge,
-) -> Vec<Pair> {
-    let mut entities = pairs.concat();
-    entities.sort_unstable();
-    entities.dedup();
-    let mut builder = GraphBuilder::default();
-    entities.iter().for_each(|&it| builder.add_texts(graph.id(it), (graph, it), |_| true));
-    let Some(few) = builder.build().ok().filter(|_| !pairs.is_empty()) else { return Vec::new() };
-    let judge = Judge::untaught(&Problem::within(few), settings, knowledge);
-    let (mut comparer, least) =
-        (judge.comparer(), (graph.entity_count() as f32).ln() + BEYOND_DOUBT);
-    let place = |entity| entities.partition_point(|&it| it < entity) as u32;
-    pairs.retain(|pair| comparer.is_beyond_doubt(pair.map(place), least));
+/// Those of the pairs that share two telling values, which outweigh the column that differs.
+fn borne_out(graph: &Graph, mut pairs: Vec<Pair>) -> Vec<Pair> {
+    let values = pairs.iter().flat_map(|pair| copies::texts(graph, pair[0]));
+    let mut bearers = HashMap::from_iter(values.map(|value| (value, 0)));
+    for entity in (0..graph.entity_count() as u32).take_while(|_| !pairs.is_empty()) {
+        graph.attributes(entity).for_each(|(key, it)| {
+            _ = bearers.entry((Some(key), it)).and_modify(|count| *count += 1)
+        });
+    }
+    pairs.retain(|&[a, b]| {
+        let (ours, theirs) = (copies::texts(graph, a).zip(texts(graph, a)), texts(graph, b));
+        let telling = ours.filter(|(written, value)| {
+            value.0.is_some()
+                && value.1.len() >= SHORTEST_TELLING
+                && bearers[written] <= MOST_BEARERS
+                && theirs.contains(value)
+        });
+        telling.count() >= 2
+    });
     pairs
 }
 

@@ -107,9 +107,9 @@ impl<'a> Matcher<'a> {
     }
 
     fn find_duplicates(&mut self) {
-        let (given, round) =
-            ((self.problem, &self.settings, self.knowledge), (&self.round, self.overlap.offset()));
-        self.duplicates = [0, 1].map(|side| duplicates::among_rivals(given, round, side));
+        let offset = self.overlap.offset();
+        self.duplicates =
+            [0, 1].map(|side| duplicates::among_rivals(self.problem, &self.round, offset, side));
         self.evidence.records.iter_mut().for_each(|it| it.set_duplicates(&self.duplicates));
     }
 

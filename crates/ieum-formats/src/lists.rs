@@ -86,6 +86,9 @@ pub fn read_clusters(path: &Path, encoding: Encoding) -> Result<(Vec<Membership>
     Source::open(path, options)?.table()?.read(Purpose::Clusters, options, |mut table| {
         let (id, (cluster, confidence)) =
             (lists::id_column(&table.sample), lists::cluster_columns(&table.sample));
+        if table.sample.header.len() == 1 {
+            return Err(table.doubt("expected a column of clusters beside the ids".into()));
+        }
         let used = Vec::from_iter([id, cluster].into_iter().chain(confidence));
         table.explain(("ids and their clusters".into(), table.sample.names_besides(&used)));
         let (is_guarded, mut rows) = (table.is_delimited(), Vec::new());

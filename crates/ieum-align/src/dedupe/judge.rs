@@ -86,15 +86,6 @@ impl Judge {
 pub(crate) struct Judging<'a>(Comparer<'a>, &'a Scorer);
 
 impl Judging<'_> {
-    /// Whether a pair reaches this ratio with two telling columns beside the name.
-    pub(crate) fn is_beyond_doubt(&mut self, pair: Pair, least: f32) -> bool {
-        /// The feature's value for something that one stranger in fifty shares.
-        const TELLING: f32 = 0.5;
-        let features = self.0.features(pair);
-        features.records.is_some_and(|it| it.second_agreement > TELLING)
-            && self.1.ratios(&features)[1] > least
-    }
-
     /// Writes the verdict on an entity and each of the others.
     pub(super) fn fill(&mut self, entity: u32, others: &[u32], verdicts: &mut [Verdict]) {
         let Self(comparer, scorer) = self;

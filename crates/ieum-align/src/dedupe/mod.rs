@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use ieum_eval::LEAST_ACCEPTED;
 use ieum_graph::{Csr, Partition, sigmoid};
 
-pub(crate) use self::judge::Judge;
+use self::judge::Judge;
 use self::linkage::{Home, Linkage};
 use self::verdict::Verdict;
 use crate::builtin::Knowledge;
