@@ -143,6 +143,15 @@ fn a_model_is_downloaded_once_and_only_whole() {
     }
     assert!(requests.try_iter().all(|request| request.contains("Bearer made-up")));
 
+    sandbox.write("home/token", "saved-by-login\n");
+    let mut command = sandbox.command(&format!("{TRAIN} --encoder owner/absent"));
+    command.envs([("HF_ENDPOINT", &*address), ("HF_HOME", "home"), ("NO_PROXY", "127.0.0.1")]);
+    finish(
+        command.env_remove("HF_TOKEN").env_remove("HF_TOKEN_PATH").env_remove("HF_HUB_OFFLINE"),
+        1,
+    );
+    assert!(requests.try_recv().unwrap().contains("Bearer saved-by-login"));
+
     train("owner/model", "0", 0);
     assert_eq!(requests.try_iter().count(), 2, "the commit, and the one file that was missing");
     assert_eq!(sandbox.read("cache/models--owner--model/refs/main"), COMMIT);
