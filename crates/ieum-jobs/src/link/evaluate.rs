@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::fmt;
 use std::path::Path;
 
+pub use ieum_eval::Rates;
 use ieum_eval::Retrieval;
 use ieum_eval::links::{LinkScores, Mention};
 use ieum_formats::{Encoding, link};
@@ -30,15 +31,6 @@ pub struct Figures {
     pub nil: Rates,
     /// The share of gold entities among the candidates, if those are listed.
     pub candidate_recall: Option<f64>,
-}
-
-/// Precision, recall and their harmonic mean.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs, reason = "each field is the measure that it names")]
-pub struct Rates {
-    pub precision: f64,
-    pub recall: f64,
-    pub f1: f64,
 }
 
 impl From<LinkScores> for Figures {
