@@ -63,6 +63,38 @@ fn a_list_of_names_is_clustered_by_spelling_and_not_by_likeness() {
     assert_eq!(clusters(&sandbox.run("dedupe n.csv").out), ["1 2 3", "7 8"]);
 }
 
+/// Model-written. Each variant shares its brand, price and description with the last.
+const CATALOGUE: &str = "id,title,brand,price,description
+a1,Nimbus Trail Maps 6 East Region,Nimbus,49.95,Printable trail maps with contour lines for every park
+a2,Nimbus Trail Maps 6 West Region,Nimbus,49.95,Printable trail maps with contour lines for every park
+a3,Nimbus Trail Maps 6 West Regoin,Nimbus,49.95,Printable trail maps with contour lines for every park
+b1,누리폰 15 256GB 블랙,누리,890000,하루 종일 가는 배터리와 밝은 화면을 갖춘 스마트폰
+b2,누리폰 15 256GB 화이트,누리,890000,하루 종일 가는 배터리와 밝은 화면을 갖춘 스마트폰
+b3,누리폰 15 512GB 화이트,누리,890000,하루 종일 가는 배터리와 밝은 화면을 갖춘 스마트폰
+c1,星云空气净化器白色,星云,1299,适合大客厅的静音净化器
+c2,星云空气净化器黑色,星云,1299,适合大客厅的静音净化器
+d1,Orbit 2-Line Integrated Phone System - White Finish - KXTS328W,,79,Caller ID and a speakerphone
+d2,Orbit KX-TS328W Corded Telephone,Orbit,64.10,
+e1,Halden Desk Lamp,Halden,25,A lamp with a jointed arm
+";
+
+#[test]
+fn a_products_variants_stay_apart_and_two_shops_titles_of_one_model_do_not() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.csv", CATALOGUE);
+    assert_eq!(clusters(&sandbox.run("dedupe c.csv").out), ["a2 a3", "d1 d2"]);
+}
+
+#[test]
+fn a_title_that_recurs_each_year_is_not_one_thing() {
+    let sandbox = Sandbox::new();
+    let notes = [("a", 1997), ("b", 1998), ("c", 1998), ("d", 1999)]
+        .map(|(id, year)| format!("{id},Editor's Notes,Mira Lindqvist,Harbour Review,{year}\n"));
+    let other = "e,Tides of the North Sea,Jon Achebe,Coastal Studies,1991\n";
+    sandbox.write("p.csv", format!("id,title,author,journal,year\n{}{other}", notes.concat()));
+    assert_eq!(clusters(&sandbox.run("dedupe p.csv").out), ["b c"]);
+}
+
 #[test]
 fn seeds_join_and_part_records_and_may_not_contradict_each_other() {
     let sandbox = Sandbox::new();

@@ -33,7 +33,7 @@ impl Evidence {
         let (mut names, mut records, mut same_ids) = (None, None, None);
         if settings.names {
             let tables = Table::of(problem, &ties);
-            names = Names::new(&problem.graphs, tables.as_ref(), knowledge);
+            names = Names::new(problem, tables.as_ref(), knowledge);
             records = tables.map(|tables| Records::new(problem, tables, &ties));
             same_ids = (!problem.is_within()).then(|| SameIds::find(problem)).flatten();
         }

@@ -64,6 +64,8 @@ pub struct Explanation {
     scorer: Scorer,
     beliefs: Beliefs,
     overlap: f32,
+    /// Each side's entities, with duplicates counted once.
+    things: [usize; 2],
     contradicted: Vec<Contradiction>,
 }
 
@@ -75,8 +77,10 @@ impl Explanation {
         contradicted: Vec<Contradiction>,
     ) -> Self {
         let overlap = matcher.overlap.all_pairs() + matcher.given.len() as f32;
+        let mut things = matcher.duplicates.each_ref().map(|it| it.groups().len());
+        things.rotate_left(usize::from(is_mirrored));
         let Matcher { evidence, scorer, beliefs, .. } = matcher;
-        Self { contraction, is_mirrored, evidence, scorer, beliefs, overlap, contradicted }
+        Self { contraction, is_mirrored, evidence, scorer, beliefs, overlap, things, contradicted }
     }
 
     pub(crate) fn within(
@@ -84,7 +88,8 @@ impl Explanation {
         contraction: Contraction,
     ) -> Self {
         let (is_mirrored, overlap, contradicted) = (false, 0.0, Vec::new());
-        Self { contraction, is_mirrored, evidence, scorer, beliefs, overlap, contradicted }
+        let things = contraction.graphs.each_ref().map(|graph| graph.entity_count());
+        Self { contraction, is_mirrored, evidence, scorer, beliefs, overlap, things, contradicted }
     }
 
     /// The estimate leaves out uncorroborated pairs, but those that are accepted belong in it.
@@ -97,12 +102,9 @@ impl Explanation {
         self.overlap
     }
 
-    /// That as a share of each side's entities, with copies counted once.
+    /// That as a share of each side's entities, with duplicates counted once.
     pub fn shares(&self) -> [f32; 2] {
-        self.contraction
-            .graphs
-            .each_ref()
-            .map(|graph| self.overlap / graph.entity_count().max(1) as f32)
+        self.things.map(|things| self.overlap / things.max(1) as f32)
     }
 
     /// The seeds that the evidence strongly contradicts, the worst first.

@@ -1,8 +1,8 @@
 //! The matcher's evidence and scorer, turned on two entities of one graph.
 
-use ieum_graph::{Csr, Partition, sigmoid};
+use ieum_graph::{Csr, sigmoid};
 
-use super::verdict::Verdict;
+use super::verdict::{Prior, Verdict};
 use crate::beliefs::Beliefs;
 use crate::builtin::Knowledge;
 use crate::candidates::Search;
@@ -12,30 +12,35 @@ use crate::{Pair, Problem, Settings};
 
 /// How many records' candidates teach how duplicates agree, and in how many rounds.
 const STUDIED: usize = 3000;
-const LEARNING_ROUNDS: usize = 3;
+const LEARNING_ROUNDS: usize = 4;
 /// Added to the log-odds of the pairs that teach, or only the cleanest duplicates would.
-const BOLDNESS: f32 = 2.0;
+const BOLDNESS: f32 = 4.0;
+const MOST_NAMES: usize = 4;
 
 #[derive(Debug)]
-pub(crate) struct Judge {
+pub(super) struct Judge {
     pub evidence: Evidence,
     pub beliefs: Beliefs,
     pub scorer: Scorer,
 }
 
 impl Judge {
-    /// One that has yet to learn how this graph's duplicates agree.
-    pub(crate) fn untaught(problem: &Problem, settings: &Settings, knowledge: &Knowledge) -> Self {
+    /// One that has learned how this graph's duplicates agree, and each entity's candidates among
+    /// the later entities.
+    pub(super) fn new(problem: &Problem, settings: &Settings) -> (Self, Csr<u32>) {
+        let knowledge = Knowledge::built_in();
         let itself = (0..problem.sizes()[0] as u32).map(|entity| ([entity; 2], 1.0));
         let beliefs = Beliefs::new(problem.sizes(), &Vec::from_iter(itself));
         let mut evidence = Evidence::new(problem, settings, knowledge);
         // Each entity is its own partner, so that two entities' shared neighbours count.
         evidence.structure.iter_mut().for_each(|structure| structure.learn(&beliefs));
-        Self { evidence, beliefs, scorer: knowledge.scorer.clone() }
+        let mut judge = Self { evidence, beliefs, scorer: knowledge.scorer.clone() };
+        let candidates = judge.search(problem);
+        judge.learn(&candidates);
+        (judge, candidates)
     }
 
-    /// Each entity's candidates among the later entities.
-    pub(super) fn search(&self, problem: &Problem) -> Csr<u32> {
+    fn search(&self, problem: &Problem) -> Csr<u32> {
         let sizes = problem.sizes();
         let (nothing, fixed) = (Beliefs::new(sizes, &[]), sizes.map(|size| vec![false; size]));
         let Evidence { records, names, ties, .. } = &self.evidence;
@@ -49,23 +54,31 @@ impl Judge {
     }
 
     /// Expectation and maximisation on a sample (Winkler 1988).
-    pub(super) fn learn(&mut self, candidates: &Csr<u32>) {
+    fn learn(&mut self, candidates: &Csr<u32>) {
         let size = candidates.row_count();
         let sample = self.evidence.ties.sample(0, 0..size as u32, STUDIED);
         let of_entity = |&a: &u32| candidates.row(a as usize).iter().map(move |&b| [a, b]);
         let studied = by_earlier(size, sample.iter().flat_map(of_entity));
+        let bold = Prior::flat(BOLDNESS - (size as f32).ln());
         for _ in 0..LEARNING_ROUNDS * usize::from(self.evidence.records.is_some()) {
             let pairs = studied.entries().map(|(a, &b)| [a, b]).zip(self.verdicts(&studied));
-            let chances =
-                pairs.map(|(pair, it)| (pair, sigmoid(it.log_odds(BOLDNESS - (size as f32).ln()))));
+            let chances = pairs.map(|(pair, it)| (pair, sigmoid(it.log_odds(bold))));
             let mut matches = Vec::from_iter(chances.filter(|it| it.1 > 0.5));
             matches.sort_by_cached_key(|it| self.evidence.ties.of_pair(it.0));
             self.evidence.records.iter_mut().for_each(|records| records.learn(&matches));
         }
     }
 
-    pub(crate) fn comparer(&self) -> Judging<'_> {
-        Judging(self.evidence.comparer(&self.beliefs, &self.scorer), &self.scorer)
+    pub(super) fn comparer(&self) -> Judging<'_> {
+        Judging(self.evidence.comparer(&self.beliefs, &self.scorer), self)
+    }
+
+    /// Each two of the entities' first few names.
+    pub(super) fn names(&self, pair: Pair) -> impl Iterator<Item = [&str; 2]> {
+        let [ours, theirs] = pair.map(|entity| {
+            self.evidence.names.iter().flat_map(move |it| it.in_full(entity)).take(MOST_NAMES)
+        });
+        ours.flat_map(move |a| theirs.clone().map(move |b| [a, b]))
     }
 
     pub(super) fn verdicts(&self, pairs: &Csr<u32>) -> Vec<Verdict> {
@@ -83,15 +96,15 @@ impl Judge {
 }
 
 /// One thread's working memory.
-pub(crate) struct Judging<'a>(Comparer<'a>, &'a Scorer);
+pub(super) struct Judging<'a>(Comparer<'a>, &'a Judge);
 
 impl Judging<'_> {
     /// Writes the verdict on an entity and each of the others.
     pub(super) fn fill(&mut self, entity: u32, others: &[u32], verdicts: &mut [Verdict]) {
-        let Self(comparer, scorer) = self;
+        let Self(comparer, judge) = self;
         if !others.is_empty() {
             comparer.compare(entity, others, |at, names, features| {
-                verdicts[at] = Verdict::new(scorer, names, features)
+                verdicts[at] = Verdict::new(judge, [entity, others[at]], names, features);
             });
         }
     }
@@ -109,21 +122,4 @@ fn by_earlier(size: usize, pairs: impl Iterator<Item = Pair> + Clone) -> Csr<u32
             later.dedup();
         },
     )
-}
-
-/// The log-odds that two clusters are one thing, before any evidence. As with two sides (Sadinle
-/// 2017), it is the joins that were made over the joins that are still possible.
-pub(super) fn log_prior(candidates: &Csr<u32>, verdicts: &[Verdict]) -> f32 {
-    /// A table is taken to hold at least this share of duplicates, and this many.
-    const LEAST: [f32; 2] = [0.002, 0.5];
-    let size = candidates.row_count();
-    let estimate = |prior: f32, _| {
-        let likely = candidates.entries().zip(verdicts).filter(|(_, it)| it.log_odds(prior) > 0.0);
-        let clusters = Partition::joining(size, likely.map(|((a, &b), _)| [a, b])).groups().len();
-        let joins = ((size - clusters) as f32).max(LEAST[0] * size as f32 + LEAST[1]);
-        // Chains of look-alikes must not raise the prior that made them.
-        let clusters = (clusters as f32).max(size as f32 / 5.0) + 5.0;
-        (2.0 * joins / clusters.powi(2)).ln()
-    };
-    (0..3).fold(-(size as f32 + 5.0).ln(), estimate)
 }

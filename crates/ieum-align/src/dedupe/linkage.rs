@@ -6,7 +6,7 @@ use ieum_graph::{Csr, Partition, sigmoid};
 use rayon::prelude::*;
 
 use super::judge::{Judge, Judging};
-use super::verdict::Verdict;
+use super::verdict::{DOUBTFUL, Prior, Verdict};
 use crate::Pair;
 
 /// How many of a cluster's members speak for it.
@@ -30,7 +30,9 @@ pub(super) struct Linkage<'a> {
     judge: &'a Judge,
     /// Each entity's notable pairs with their log-odds, the best first.
     alike: Csr<(u32, f32)>,
-    prior: f32,
+    /// Each entity's accepted pairs that leave no doubt.
+    sure: Csr<u32>,
+    prior: Prior,
     /// The entities from which each is known to differ.
     different: Csr<u32>,
 }
@@ -40,7 +42,7 @@ impl<'a> Linkage<'a> {
         judge: &'a Judge,
         pairs: &Csr<u32>,
         verdicts: &[Verdict],
-        prior: f32,
+        prior: Prior,
         different: &[Pair],
     ) -> Self {
         let size = pairs.row_count();
@@ -52,9 +54,12 @@ impl<'a> Linkage<'a> {
         alike.par_for_each_row(|_, row| {
             row.sort_by(|a, b| b.1.total_cmp(&a.1).then(ties.of(0, a.0).cmp(&ties.of(0, b.0))));
         });
+        let judged = pairs.entries().zip(verdicts);
+        let sure = judged.filter(|(_, it)| !it.is_doubtful && it.log_odds(prior) > 0.0);
+        let sure = Csr::group(size, sure.flat_map(|((a, &b), _)| [(a, b), (b, a)]));
         let different = different.iter().filter(|[a, b]| a != b);
         let different = Csr::group(size, different.flat_map(|&[a, b]| [(a, b), (b, a)]));
-        Self { judge, alike, prior, different }
+        Self { judge, alike, sure, prior, different }
     }
 
     pub(super) fn clusters(&self) -> Partition {
@@ -137,7 +142,9 @@ impl<'a> Linkage<'a> {
                     {
                         let speakers = speakers(member, clusters.fellows(member), Some(entity));
                         let log_odds = self.agreement(comparer, &[entity], &speakers, best);
-                        homes.push(Home { member, chance: log_odds });
+                        let is_sure = self.sure.row(entity as usize).iter().any(|&it| is_there(it));
+                        let most = if is_sure { f32::MAX } else { DOUBTFUL };
+                        homes.push(Home { member, chance: log_odds.min(most) });
                     }
                 }
                 let total = homes.iter().map(|home| home.chance.exp()).sum::<f32>();

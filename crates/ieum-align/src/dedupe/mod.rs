@@ -2,6 +2,8 @@
 
 mod judge;
 mod linkage;
+mod prior;
+mod variants;
 mod verdict;
 
 use foldhash::HashSet;
@@ -10,8 +12,7 @@ use ieum_graph::{Csr, Partition, sigmoid};
 
 use self::judge::Judge;
 use self::linkage::{Home, Linkage};
-use self::verdict::Verdict;
-use crate::builtin::Knowledge;
+use self::verdict::{Prior, Verdict};
 use crate::contraction::Contraction;
 use crate::tie_breaks::TieBreaks;
 use crate::{Alignment, Candidate, Explanation, Pair, Problem, Settings, copies};
@@ -48,12 +49,10 @@ pub fn dedupe(
     let contraction = Contraction::within(graph, units);
     let (units, small) = (&contraction.groups[0], &contraction.problem(problem));
 
-    let mut judge = Judge::untaught(small, settings, Knowledge::built_in());
-    let candidates = judge.search(small);
-    judge.learn(&candidates);
+    let (judge, candidates) = Judge::new(small, settings);
     progress(1, STEPS);
     let verdicts = judge.verdicts(&candidates);
-    let prior = judge::log_prior(&candidates, &verdicts);
+    let prior = prior::estimate(&candidates, &verdicts);
     progress(2, STEPS);
     let linkage = Linkage::new(&judge, &candidates, &verdicts, prior, &small.different);
     drop((candidates, verdicts));
@@ -109,7 +108,12 @@ impl Findings<'_> {
     }
 
     /// Copies that say too little to tell anything apart, such as a sex alone, stay apart.
-    fn add_copies(&mut self, copies: &[Pair], clusters: &Partition, (judge, prior): (&Judge, f32)) {
+    fn add_copies(
+        &mut self,
+        copies: &[Pair],
+        clusters: &Partition,
+        (judge, prior): (&Judge, Prior),
+    ) {
         let mut comparer = judge.comparer();
         for copies in copies.chunk_by(|a, b| a[0] == b[0]) {
             let (unit, mut verdict) = (self.units.group_of(copies[0][0]), [Verdict::default()]);

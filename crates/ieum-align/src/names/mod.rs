@@ -12,19 +12,18 @@ mod starting;
 
 pub(crate) use compare::{NameComparer, NameFeatures};
 use ieum_graph::Csr;
-use ieum_store::Graph;
 use ieum_text::{is_significant, sino_korean};
 use index::{Indexed, NameIndex};
 use lexicon::{Lexicon, Translation};
 use rayon::prelude::*;
 pub use starting::StartingLexicon;
 
-use crate::Pair;
 use crate::builtin::Knowledge;
 use crate::candidates::Search;
 use crate::records::Tables;
 use crate::score::Scorer;
 use crate::text::{Bags, Corpus, Script, ScriptCounts, View, spelled};
+use crate::{Pair, Problem};
 
 /// How likely a match must be for the lexicons to learn from it. Lower starts faster from nothing,
 /// and learns more mistakes.
@@ -60,16 +59,19 @@ pub(crate) struct Names {
     grams: Bags,
     numbers: Bags,
     letters: [Csr<u8>; 2],
+    /// Kept only where both sides are one graph.
+    texts: Option<Csr<gather::Name>>,
     index: NameIndex,
     has_learned: bool,
 }
 
 impl Names {
     pub(crate) fn new(
-        graphs: &[Graph; 2],
+        problem: &Problem,
         tables: Option<&Tables>,
         knowledge: &Knowledge,
     ) -> Option<Self> {
+        let graphs = &problem.graphs;
         let names = [0, 1].map(|side| gather::names(graphs, tables, side));
         names.iter().all(|names| !names.items().is_empty()).then_some(())?;
         let corpus = |view| Corpus::new(view, names.each_ref().map(Csr::items));
@@ -105,7 +107,7 @@ impl Names {
                 |(), name, row| row.extend(spelling::letters(&names[name].text)),
             )
         });
-        drop(names);
+        let texts = names.into_iter().next().filter(|_| problem.is_within());
         let mut names = Self {
             facts,
             words,
@@ -114,6 +116,7 @@ impl Names {
             untranslated: std::iter::once(whole).chain(is_latin.then_some(grams)).collect(),
             lexicons,
             letters,
+            texts,
             index: NameIndex::default(),
             has_learned: false,
         };
@@ -124,6 +127,12 @@ impl Names {
     fn indexed(&self) -> Vec<Indexed<'_>> {
         let translated = self.lexicons.iter().map(|lexicon| (&lexicon.corpus, Some(lexicon)));
         translated.chain(self.untranslated.iter().map(|corpus| (corpus, None))).collect()
+    }
+
+    /// Within one graph, an entity's folded names with any qualifier that they have.
+    pub(crate) fn in_full(&self, entity: u32) -> impl Iterator<Item = &str> + Clone {
+        let names = self.texts.iter().flat_map(move |texts| texts.row(entity as usize));
+        names.filter(|name| !name.is_shortened).map(AsRef::as_ref)
     }
 
     pub(crate) fn propose(&self, search: &Search) -> Csr<u32> {

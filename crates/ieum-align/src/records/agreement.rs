@@ -48,6 +48,10 @@ impl Comparable {
         Self { value, grams, number }
     }
 
+    pub(super) fn is_year(&self) -> bool {
+        self.number.is_some_and(|it| (1500.0..2100.0).contains(&it) && it.fract() == 0.0)
+    }
+
     /// Of two values that are not equal. Numbers are close by size only if they `are_quantities`.
     #[inline]
     pub(super) fn level(&self, other: &Self, are_quantities: bool) -> Level {
@@ -61,7 +65,6 @@ impl Comparable {
         };
         let (a, b) = (self.value.key.as_bytes(), other.value.key.as_bytes());
         let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-        let is_year = |number: f64| (1500.0..2100.0).contains(&number) && number.fract() == 0.0;
         if self.value.kind == ValueKind::Date || other.value.kind == ValueKind::Date {
             let common = a.iter().zip(b).take_while(|(a, b)| a == b).count();
             let is_swapped = short.len() == 8 && a[4..6] == b[6..8] && a[6..8] == b[4..6];
@@ -73,7 +76,7 @@ impl Comparable {
                 common >= short.len().clamp(4, 6),
                 common >= 4,
             ])
-        } else if is_year(x) && is_year(y) {
+        } else if self.is_year() && other.is_year() {
             first([1.0, 2.0, 5.0].map(|most| (x - y).abs() <= most))
         } else if are_quantities {
             first(QUANTITY_GAPS.map(|most| (x - y).abs() <= most * x.abs().max(y.abs())))

@@ -20,6 +20,9 @@ use crate::score::features;
 use crate::tie_breaks::TieBreaks;
 use crate::{Pair, Problem};
 
+/// In cosines.
+const CLEAR_LEAD: f32 = 0.03;
+
 features! {
     /// What two records say of a pair. A column's weight is its log-likelihood ratio.
     RecordFeatures {
@@ -106,6 +109,16 @@ impl Records {
     /// Duplicates are no rivals of each other from now on.
     pub(crate) fn set_duplicates(&mut self, groups: &[Partition; 2]) {
         self.terms.duplicates = Some(groups.clone());
+    }
+
+    /// Whether two records of one table are each other's closest, by a clear lead.
+    pub(crate) fn stand_out(&self, pair: Pair) -> bool {
+        self.terms.lead(pair) > CLEAR_LEAD
+    }
+
+    /// Whether two records have other years in a column, and if so how often duplicates do there.
+    pub(crate) fn other_years(&self, pair: Pair) -> Option<f32> {
+        self.paired.iter().filter_map(|it| it.other_years(&self.columns, pair)).reduce(f32::min)
     }
 
     pub(crate) fn propose(&self, search: &Search) -> Csr<u32> {

@@ -30,6 +30,8 @@ const EXPECTED_STRANGERS: f32 = 30.0;
 /// A pair of columns must say this much in all, and in each match, unless it is suggested.
 const LEAST_INFORMATION: f32 = 4.0;
 const LEAST_MEAN_INFORMATION: f32 = 0.2;
+/// A few matches with other years may all be wrong, so this many that agree are counted with them.
+const EXPECTED_SAME_YEARS: f32 = 100.0;
 /// Two categories are one if they meet in this many matches, and this share of those of each.
 const LEAST_MEETINGS: f32 = 4.0;
 const SYNONYM_SHARE: f32 = 0.7;
@@ -172,6 +174,15 @@ impl ColumnPair {
 
     pub(super) fn is_equal(&self, all: &Columns, records: Pair) -> bool {
         self.compare(all, records).is_some_and(|found| found.0 == Level::Equal)
+    }
+
+    /// If the records hold two different years, the share of matches whose values differ at all.
+    pub(super) fn other_years(&self, all: &Columns, records: Pair) -> Option<f32> {
+        let (level, cells) = self.compare(all, records)?;
+        let are_years = cells.iter().all(|cell| all.values[cell.value as usize].is_year());
+        let differing = self.compared() - self.matches[Level::Equal as usize];
+        (are_years && level != Level::Equal)
+            .then(|| differing / (self.compared() + EXPECTED_SAME_YEARS))
     }
 
     /// The two cells of the records that agree best.

@@ -154,6 +154,17 @@ impl Terms {
             .collect()
     }
 
+    /// Within one table, how far two records are closer to each other than either is to a third.
+    /// Zero unless each is the other's closest.
+    pub(super) fn lead(&self, [a, b]: Pair) -> f32 {
+        let lead = |own: u32, other: u32| match *self.closest[0].row(own as usize) {
+            [first, second, ..] if first.0 == other => first.1 - second.1,
+            [only] if only.0 == other => only.1,
+            _ => 0.0,
+        };
+        lead(a, b).min(lead(b, a))
+    }
+
     /// How far a pair's similarity is above each record's best other one, the lesser first.
     fn margins(&self, pair: Pair, similarity: f32) -> [f32; 2] {
         let [a, b] = [0, 1].map(|side| {

@@ -9,7 +9,7 @@ pub(crate) use bags::{BagComparer, Bags};
 pub(crate) use corpus::Corpus;
 use ieum_text::fold;
 pub(crate) use script::{Script, ScriptCounts};
-pub(crate) use tokens::{View, spelled, token};
+pub(crate) use tokens::{View, codes, is_syllabic, runs, spelled, token};
 
 /// How much of a label or of a value is compared, in characters. Past it, a text is prose whose
 /// words cost time and say little about identity.

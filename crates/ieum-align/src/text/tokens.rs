@@ -91,7 +91,7 @@ fn in_letters(word: &str) -> std::borrow::Cow<'_, str> {
     (!word.is_ascii()).then(letters).filter(|it| !it.is_empty()).map_or(word.into(), Into::into)
 }
 
-fn codes(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn codes(text: &str) -> impl Iterator<Item = String> {
     let words =
         text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | '/' | '.'));
     let codes = words
@@ -101,12 +101,12 @@ fn codes(text: &str) -> impl Iterator<Item = String> {
         .filter(|code| code.len() >= SHORTEST_CODE)
 }
 
-fn is_syllabic(character: char) -> bool {
+pub(crate) fn is_syllabic(character: char) -> bool {
     is_hanzi(character) || is_hangul(character) || matches!(character, '\u{3040}'..='\u{30FF}')
 }
 
 /// Unbroken runs of digits, of letters, or of syllables.
-fn runs(mut text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = &str> {
     // Syllables are tested first, since Unicode's table of letters is slow to search.
     let is_letter = |c: char| is_hanzi(c) || is_hangul(c) || c.is_alphanumeric();
     let class = move |c: char| (is_letter(c), c.is_ascii_digit(), is_syllabic(c));
