@@ -1,7 +1,7 @@
 //! Trained vectors, and searches among them.
 
 use candle_core::Tensor;
-use ieum_ops::{Metric, Neighbour, gather_rows, nearest};
+use ieum_ops::{Metric, Neighbour, gather_rows, nearest_both_ways};
 
 use crate::error::Result;
 
@@ -15,19 +15,14 @@ pub struct Embeddings {
 }
 
 impl Embeddings {
-    /// For each of `queries` on `side`, the `k` nearest of `candidates` on the other side, nearest
-    /// first. Each neighbour's key is an entity.
-    pub fn nearest(
-        &self,
-        side: usize,
-        queries: &[u32],
-        candidates: &[u32],
-        k: usize,
-    ) -> Result<Vec<Vec<Neighbour>>> {
-        let rows = gather_rows(&self.sides[side], queries)?;
-        let keys = gather_rows(&self.sides[1 - side], candidates)?;
-        let mut found = nearest(&rows, &keys, k, self.metric)?;
-        found.iter_mut().flatten().for_each(|near| near.key = candidates[near.key as usize]);
+    /// For each of these entities of each side, the `k` nearest of the other side's, nearest first.
+    /// Each neighbour's key is an entity.
+    pub fn nearest(&self, entities: [&[u32]; 2], k: usize) -> Result<[Vec<Vec<Neighbour>>; 2]> {
+        let [left, right] = [0, 1].map(|side| gather_rows(&self.sides[side], entities[side]));
+        let mut found = nearest_both_ways([&left?, &right?], k, self.metric)?;
+        for (found, others) in found.iter_mut().zip([entities[1], entities[0]]) {
+            found.iter_mut().flatten().for_each(|near| near.key = others[near.key as usize]);
+        }
         Ok(found)
     }
 }

@@ -14,7 +14,7 @@
 //! for _ in 0..30 {
 //!     trainer.step()?;
 //! }
-//! let nearest = trainer.embeddings()?.nearest(0, &[2], &[0, 2, 4], 1)?;
+//! let [nearest, _] = trainer.embeddings()?.nearest([&[2], &[0, 2, 4]], 1)?;
 //! assert_eq!(nearest[0][0].key, 2);
 //! # Ok::<(), ieum_joint::Error>(())
 //! ```

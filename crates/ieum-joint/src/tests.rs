@@ -46,7 +46,7 @@ fn every_model_learns_to_find_the_partners_that_are_no_seeds() {
     let problem = twins(100, 0);
     let (left, right): (Vec<_>, Vec<_>) = (1..100).step_by(2).map(|e| (e, 99 - e)).unzip();
     let found = |trainer: &Trainer<'_>| {
-        let nearest = trainer.embeddings().unwrap().nearest(0, &left, &right, 1).unwrap();
+        let [nearest, _] = trainer.embeddings().unwrap().nearest([&left, &right], 1).unwrap();
         nearest.iter().zip(&right).filter(|(near, partner)| near[0].key == **partner).count()
     };
     for settings in every_setting() {

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use candle_core::{Device, Tensor};
+use ieum_ops::check::Traffic;
 use ieum_ops::seeded_rng;
 use proptest::prelude::*;
 use rand_pcg::Pcg64;
@@ -234,4 +235,20 @@ proptest! {
             prop_assert_eq!(tagger.read(&chars("가나다")).values.len(), 3 * tag_count(1));
         }
     }
+}
+
+#[test]
+fn a_step_asks_as_much_of_a_gpu_however_many_characters_it_has() {
+    let network = small(|_| tag_count(1));
+    let sentence =
+        Sentence { chars: chars("가나다 가나"), marks: vec![Mark { span: 0..3, kind: 0 }] };
+    let [few, many] = [8, 800].map(|batch| {
+        let schedule =
+            Schedule { steps: 1, batch, rate: 0.0, decay: 0.0, noise: Noise::default(), seed: 0 };
+        let draw = |_: &mut Pcg64| Lesson::Tags(sentence.chars.clone(), sentence.targets(1));
+        let batch = Batch::drawn(&network, &schedule, draw, &mut seeded_rng(0, "batch")).unwrap();
+        Traffic::of(|| network.gradients(&batch, false).unwrap()).1
+    });
+    assert_eq!(few, many);
+    assert!((1..=12).contains(&many.launches) && many.uploads <= 6, "{many:?}");
 }

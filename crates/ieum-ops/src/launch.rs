@@ -9,6 +9,8 @@ use candle_core::{
 };
 use rayon::prelude::*;
 
+use crate::check::Traffic;
+
 /// Rows per parallel task. It is fixed so that sums do not depend on the number of threads.
 pub(crate) const BLOCK: usize = 256;
 
@@ -27,11 +29,12 @@ pub(crate) struct Indices {
     host: Vec<u32>,
     #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
     pub(crate) uploaded: OnceLock<Tensor>,
+    was_used: OnceLock<()>,
 }
 
 impl From<Vec<u32>> for Indices {
     fn from(host: Vec<u32>) -> Self {
-        Self { host, uploaded: OnceLock::new() }
+        Self { host, ..Self::default() }
     }
 }
 
@@ -139,6 +142,7 @@ impl<const INPUTS: usize> Launch<'_, INPUTS> {
         if self.warps == 0 {
             return Ok(());
         }
+        Traffic::add_launch(self.indices.iter().filter(|it| it.was_used.set(()).is_ok()).count());
         let compact = self.inputs.iter().map(|input| input.contiguous());
         let compact = compact.collect::<Result<Vec<_>>>()?;
         #[cfg(feature = "cuda")]

@@ -52,7 +52,7 @@ pub use dropout::dropout;
 pub use graph::SparseGraph;
 pub use linear::linear;
 pub use margin::margin_loss;
-pub use nearest::{Neighbour, nearest};
+pub use nearest::{Neighbour, nearest, nearest_both_ways};
 pub use parameters::{Parameters, glorot, seeded_rng};
 pub use product::{sparse_product, sum_rows};
 pub use score::{Geometry, Metric, Pairs, Triples, pair_distances, triple_scores};

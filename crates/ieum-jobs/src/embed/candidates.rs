@@ -47,8 +47,7 @@ fn nearest_pairs(problem: &Problem, embeddings: &Embeddings) -> Result<Vec<(Pair
     // One more than is shown, so that the last is seen to tie.
     let depth = problem.top.max(DEPTH) + 1;
     let mut near = Vec::new();
-    for side in 0..2 {
-        let found = embeddings.nearest(side, &open[side], &open[1 - side], depth)?;
+    for (side, found) in embeddings.nearest([&open[0], &open[1]], depth)?.into_iter().enumerate() {
         for (&entity, found) in open[side].iter().zip(found) {
             let pair = |other| if side == 0 { [entity, other] } else { [other, entity] };
             let pairs = found.iter().map(|other| (pair(other.key), other.distance));

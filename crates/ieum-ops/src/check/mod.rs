@@ -4,11 +4,13 @@
 pub(crate) mod cases;
 pub(crate) mod devices;
 pub(crate) mod empty;
+mod traffic;
 
 use candle_core::{Device, Result, Tensor, Var, bail};
 use candle_nn::Init;
 
 pub use self::devices::against_the_cpu;
+pub use self::traffic::Traffic;
 use crate::parameters::Parameters;
 
 /// A variable of uniform numbers between -1 and 1, fixed by `name`.

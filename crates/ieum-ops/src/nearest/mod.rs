@@ -1,8 +1,13 @@
 //! Nearest neighbours, a block of distances at a time.
 
+mod both_ways;
+#[cfg(target_arch = "x86_64")]
+mod coarse;
+
 use candle_core::{Result, Tensor};
 use rayon::prelude::*;
 
+pub use self::both_ways::nearest_both_ways;
 use crate::dense::{View, add_product};
 use crate::launch::{Buffer, Launch, expect_shape, matrix};
 use crate::score::Metric;
