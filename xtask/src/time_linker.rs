@@ -1,6 +1,7 @@
 //! `cargo xtask time-linker`: a linker's training on a device, beside the same on the CPU.
 
 use std::fs;
+use std::num::NonZeroUsize;
 
 use anyhow::{Result, ensure};
 use ieum::link::{Corpus, GraphLayer, Sampling, Settings, TrainingFiles};
@@ -61,7 +62,9 @@ fn train_on(
     graph: GraphLayer,
     encoder: Option<Pretrained>,
 ) -> Result<f32> {
-    let settings = Settings { graph, epochs: EPOCHS, ..Settings::default() };
+    // A GPU's largest, on both devices, so that their losses can be compared.
+    let batch = NonZeroUsize::new(128);
+    let settings = Settings { graph, epochs: EPOCHS, batch, ..Settings::default() };
     let training = Training { corpus, settings, device: &device.open()?, checkpoints: None };
     let mut last = f32::NAN;
     let hear = |event| {

@@ -1,6 +1,7 @@
 //! What a user may choose about a linker.
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use serde::de::IntoDeserializer;
@@ -76,6 +77,9 @@ pub struct Settings {
     pub literal: bool,
     /// The most passes over the corpus.
     pub epochs: usize,
+    /// The windows in a step. With none, 32 on a CPU, and up to 128 on a GPU.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<NonZeroUsize>,
     /// Fixes every random choice.
     pub seed: u64,
 }
@@ -83,11 +87,12 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            graph: GraphLayer::Kg,
+            graph: GraphLayer::None,
             mode: Mode::Names,
             weigh_senders: true,
             literal: false,
             epochs: 6,
+            batch: None,
             seed: 0,
         }
     }

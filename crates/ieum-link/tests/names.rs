@@ -55,6 +55,25 @@ fn an_encyclopaedias_everyday_words_are_no_mentions() {
 }
 
 #[test]
+fn a_given_word_that_only_spells_a_famous_name_is_nil() {
+    let words = "날씨 바람 사람 시간 영화 음식 학교 가족 사랑 음악 나무 바다 하늘".split(' ');
+    let mut entities = Vec::from_iter(words.map(|word| (word, "흔히 쓰는 말이다.")));
+    entities.push(("인도", "인도는 남아시아에 있는 국가이다."));
+    entities.push(("장면", "장면(1899년 ~ 1966년)은 국무총리를 지낸 정치인이다."));
+    let linker = linker(&entities);
+    for (text, name, expected) in [
+        ("횡단보도 옆 인도를 걸었다.", "인도", "NIL"),
+        ("범인을 경찰에 인도했다.", "인도", "NIL"),
+        ("마지막 장면이 좋았다.", "장면", "NIL"),
+        ("그는 지난해 인도를 여행했다.", "인도", "인도"),
+        ("인도", "인도", "인도"),
+        ("국무총리 장면이 물러났다.", "장면", "장면"),
+    ] {
+        assert_eq!(answer(&linker, text, name), expected, "{text}");
+    }
+}
+
+#[test]
 fn a_listed_name_is_found_whatever_is_stuck_to_it() {
     let linker = linker(&[("경복궁", "")]);
     for text in [

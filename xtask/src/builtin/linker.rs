@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use ieum::link::{
-    Corpus, Example, GraphLayer, Language, Sampling, Settings, TrainingFiles, read_examples, report,
+    Corpus, Example, Language, Sampling, Settings, TrainingFiles, read_examples, report,
 };
 use ieum::{Device, Encoding, Progress};
 use ieum_link::{Training, builtin};
@@ -55,7 +55,7 @@ pub(super) fn scorer(data: &Path, progress: &dyn Progress) -> Result<Vec<u8>> {
     examples.extend(impostors);
     examples.extend(read("namesakes")?.into_iter().step_by(NAMESAKES_STRIDE));
     let corpus = &Corpus::new(kb.clone(), &examples, &[])?;
-    let settings = Settings { graph: GraphLayer::None, epochs: EPOCHS, ..Settings::default() };
+    let settings = Settings { epochs: EPOCHS, ..Settings::default() };
     let training = Training { corpus, settings, device: &Device::Cpu.open()?, checkpoints: None };
     Ok(builtin::train_scorer(&training, |event| report(event, progress))?)
 }

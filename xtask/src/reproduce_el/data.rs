@@ -15,6 +15,9 @@ use serde::Serialize;
 use crate::datasets::{Checksums, sha256_of_file};
 use crate::machine::Log;
 
+/// The fewest mentions of a crowded context.
+pub(super) const CROWDED: usize = 3;
+
 /// The most contexts to train on and to test on. Training itself keeps 10,000 dev contexts.
 #[derive(Clone, Copy)]
 pub(super) struct Sizes {
@@ -34,6 +37,8 @@ pub(super) struct Data {
     sha256: Checksums,
     /// The contexts that give priors, that are trained on, and that are chosen on.
     pub(super) contexts: [usize; 3],
+    /// The given triples, and those made from the descriptions.
+    pub(super) triples: usize,
     pub(super) tests: Vec<TestSet>,
     #[serde(skip)]
     pub(super) corpus: Corpus,
@@ -51,7 +56,7 @@ pub(super) struct TestSet {
 
 impl Data {
     /// Takes `train`, `dev` and `test` files from the folder itself and from each folder in it.
-    pub(super) fn load(root: &Path, sizes: Sizes) -> Result<Self> {
+    pub(super) fn load(root: &Path, sizes: Sizes, given_triples_only: bool) -> Result<Self> {
         let unreadable = || format!("cannot read {}", root.display());
         let root = &root.canonicalize().with_context(unreadable)?;
         let mut paths = entries(root).with_context(unreadable)?;
@@ -84,14 +89,23 @@ impl Data {
 
         // The contexts are the same for every seed, as they are in a published split.
         let sampling = Sampling { size: NonZeroUsize::try_from(sizes.train)?, seed: 0 };
-        let corpus = files.load(sampling, &Log)?;
+        let mut corpus = files.load(sampling, &Log)?;
+        if !given_triples_only {
+            corpus = corpus.with_described_triples()?;
+        }
         let tests = tests.iter().map(|path| TestSet::load(path, &corpus, sizes.test));
         let tests = tests.collect::<Result<_>>()?;
-        Ok(Self { name: file_name(root), sha256, contexts: corpus.sizes(), tests, corpus })
+        let (contexts, triples) = (corpus.sizes(), corpus.knowledge_base().triples().len());
+        Ok(Self { name: file_name(root), sha256, contexts, triples, tests, corpus })
     }
 }
 
 impl TestSet {
+    /// The contexts in which a graph layer has most to go on, with their numbers.
+    pub(super) fn crowded(&self) -> impl Iterator<Item = (usize, &Example)> {
+        self.examples.iter().enumerate().filter(|(_, example)| example.mentions.len() >= CROWDED)
+    }
+
     fn load(path: &Path, corpus: &Corpus, size: usize) -> Result<Self> {
         let all = read_examples(path, Encoding::default(), corpus.knowledge_base())?;
         let all = all.collect::<ieum::Result<Vec<_>>>()?;

@@ -1,5 +1,6 @@
 //! `cargo xtask reproduce-el`: the two tables of Hong's talk on entity linking (2020).
 
+mod bootstrap;
 mod data;
 mod dump;
 mod models;
@@ -35,6 +36,9 @@ pub(crate) struct Args {
     /// The talk's model alone, with none of Ieum's features
     #[arg(long)]
     literal: bool,
+    /// Make no triples from the names in the entities' descriptions
+    #[arg(long)]
+    given_triples: bool,
     /// One seed, one epoch and a tenth of the contexts
     #[arg(long, conflicts_with = "epochs")]
     quick: bool,
@@ -49,7 +53,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let device = args.setup.device;
     crate::cuda::rerun_if_needed(device)?;
     let files = args.data.clone().map_or_else(|| args.dump.prepare(), Ok)?;
-    let data = &Data::load(&files, if args.quick { Sizes::QUICK } else { Sizes::TALK })?;
+    let sizes = if args.quick { Sizes::QUICK } else { Sizes::TALK };
+    let data = &Data::load(&files, sizes, args.given_triples)?;
     let name = if args.literal { "reproduce-el-literal" } else { "reproduce-el" };
     let folder = &args.setup.folder(name, &data.name);
     let epochs = args.epochs.map(NonZeroUsize::get).or(args.quick.then_some(1));

@@ -10,6 +10,7 @@ use ieum_link::{Event, Link, Linker, Training, score};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::bootstrap::Tally;
 use super::data::{Data, TestSet};
 use super::models::Model;
 use crate::machine::{Hardware, Log, Seconds, timed};
@@ -31,6 +32,8 @@ pub(super) struct Run {
     dev: [Option<Figures>; 2],
     /// For each test set.
     pub(super) tests: Vec<Judged>,
+    /// For each crowded context of all test sets, with the spans given.
+    pub(super) crowded: Vec<Tally>,
 }
 
 /// The figures on one test set.
@@ -94,7 +97,12 @@ impl Experiment<'_> {
                 let finds =
                     set.complete && (detected.is_some() || Model::RAW_TEXT.contains(&model));
                 let found = finds.then(|| answers(set, find)).transpose()?;
-                run.tests.push(judge(&linker, set, found.as_deref())?);
+                let given = answers(set, |_, it| linker.link_spans(&it.text, &it.spans()))?;
+                run.crowded.extend(set.crowded().map(|(at, example)| {
+                    let answers = score([example], &given[at..=at]).answers;
+                    Tally(answers.correct, answers.expected)
+                }));
+                run.tests.push(judge(&linker, set, &given, found.as_deref()));
                 spans.push(found.iter().flatten().map(|links| spans_of(links)).collect());
             }
             Ok((run, spans))
@@ -120,15 +128,28 @@ impl Experiment<'_> {
         let (kept_epoch, dev) = chosen;
         let dev = [dev.map(|dev| dev.given), dev.and_then(|dev| dev.raw)];
         let (dev, hardware) = (dev.map(|it| it.map(Figures::from)), Hardware::of(self.device));
-        let tests = Vec::new();
-        let run =
-            Run { model, settings, hardware, seconds, resumed_epochs, kept_epoch, dev, tests };
+        let (tests, crowded) = Default::default();
+        let run = Run {
+            model,
+            settings,
+            hardware,
+            seconds,
+            resumed_epochs,
+            kept_epoch,
+            dev,
+            tests,
+            crowded,
+        };
         Ok((stored?.load(device)?, run))
     }
 }
 
-fn judge(linker: &Linker, set: &TestSet, found: Option<&[Vec<Link>]>) -> Result<Judged> {
-    let given = answers(set, |_, example| linker.link_spans(&example.text, &example.spans()))?;
+fn judge(
+    linker: &Linker,
+    set: &TestSet,
+    given: &[Vec<Link>],
+    found: Option<&[Vec<Link>]>,
+) -> Judged {
     let figures = |links: &[Vec<Link>]| Figures::from(score(&set.examples, links));
     let most_frequent = |links: &[Vec<Link>]| {
         let answer = |(example, links): (&Example, &Vec<Link>)| {
@@ -136,12 +157,12 @@ fn judge(linker: &Linker, set: &TestSet, found: Option<&[Vec<Link>]>) -> Result<
         };
         figures(&Vec::from_iter(set.examples.iter().zip(links).map(answer)))
     };
-    Ok(Judged {
-        given: figures(&given),
-        given_most_frequent: most_frequent(&given),
+    Judged {
+        given: figures(given),
+        given_most_frequent: most_frequent(given),
         raw: found.map(figures),
         raw_most_frequent: found.map(most_frequent),
-    })
+    }
 }
 
 fn answers(

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use ieum::counted;
 use ieum::link::Figures;
 
-use super::data::Data;
+use super::bootstrap::{accuracy, gain};
+use super::data::{CROWDED, Data};
 use super::models::Model;
 use super::runs::{Judged, Run};
 use crate::results::{mean, summary};
@@ -26,11 +27,13 @@ pub(super) fn render(data: &Data, runs: &[Run]) -> String {
     let mut lines = vec![
         format!("{}: priors from {priors}, trained on {train}, chosen on {dev}.", data.name),
         format!("Test contexts: {}.", Vec::from_iter(tests).join(", ")),
+        format!("The graph has {}.", counted(data.triples, "triples")),
         format!("Percentages over {}.", counted(seeds.len(), "seeds")),
         format!("Times are on {}.", Vec::from_iter(hardware).join(" and on ")),
         "The talk's figures are on other data.".into(),
     ];
     lines.extend(given_spans(data, runs));
+    lines.extend(crowded(runs));
     lines.extend(raw_text(data, runs));
     if runs.iter().any(|run| run.resumed_epochs > 0) {
         lines.push("\n\\* Without the epochs that were resumed from a checkpoint.".into());
@@ -56,6 +59,26 @@ fn given_spans(data: &Data, runs: &[Run]) -> Vec<String> {
     lines
         .push(format!("| | Candidate recall | {} | | |", cells(any, &recall, |it| Some(it.given))));
     lines
+}
+
+/// What the graph layers gain where they have most to go on.
+fn crowded(runs: &[Run]) -> Vec<String> {
+    let tallies = |model| Vec::from_iter(of(model, runs).into_iter().map(|run| &run.crowded[..]));
+    let plain = tallies(Model::GIVEN_SPANS[0]);
+    let Some(contexts) = plain.first().map(|it| it.len()).filter(|&count| count > 0) else {
+        return Vec::new();
+    };
+    let row = |model: Model| {
+        let own = Some(tallies(model)).filter(|own| !own.is_empty())?;
+        let figure = summary(&Vec::from_iter(own.iter().map(|it| accuracy(it))), percent);
+        let [gain, low, high] = gain(&own, &plain).map(|it| format!("{:+.2}", 100.0 * it));
+        let gain = if model.0 == 1 { " |".into() } else { format!("{gain} | {low} to {high}") };
+        Some(format!("| {} | {} | {figure} | {gain} |", model.0, model.title()))
+    };
+    let title = format!("{} with {CROWDED} or more mentions", counted(contexts, "contexts"));
+    let header = format!("\n| # | {title} | Accuracy | Gain over 1 | 95% interval |");
+    let rows = Model::GIVEN_SPANS.into_iter().filter_map(row);
+    [header, "|--:|---|--:|--:|--:|".into()].into_iter().chain(rows).collect()
 }
 
 fn raw_text(data: &Data, runs: &[Run]) -> Vec<String> {

@@ -19,7 +19,7 @@ use crate::text::{Sentence, Term, background, distinct_terms, sentences, terms};
 const KNOWN_NAME: f32 = 1.5;
 /// The commonness of a word in one description of ten thousand, and how sure the finder must be to
 /// call such a word a name against an encyclopaedia.
-const COMMON: f32 = 4.0;
+pub(super) const COMMON: f32 = 4.0;
 const SURE: f32 = 0.9;
 /// How many of a name's entities are looked at.
 const MOST_BEARERS: usize = 4;

@@ -1,6 +1,7 @@
 //! What does a whole document mention? Windows in, links that do not overlap out.
 
 mod finding;
+mod homonyms;
 mod repeats;
 mod selection;
 
@@ -292,6 +293,9 @@ impl Linker {
             };
             link.candidates.sort_by(|a, b| b.1.total_cmp(&a.1));
             link.weigh_nil(self.calibration.nil_factor);
+            if self.settings.mode == Mode::Names {
+                self.doubt_homonym(window, span, &mut link);
+            }
             link
         });
         Ok(links.collect())

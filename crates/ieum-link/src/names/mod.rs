@@ -3,6 +3,7 @@
 mod abbreviations;
 mod anchors;
 mod back_off;
+mod described;
 mod dictionary;
 mod index;
 mod spotting;
@@ -10,6 +11,7 @@ mod spotting;
 pub(crate) use abbreviations::{suggest_full_names, suggest_people};
 pub(crate) use anchors::{AnchorCounts, Anchors, Mask, Usage, usages};
 pub(crate) use back_off::{back_off, dice};
+pub(crate) use described::with_described_triples;
 pub(crate) use dictionary::{Candidate, Dictionary, Name};
 pub use index::index_entities;
 pub(crate) use index::{Kinds, key, language_of};

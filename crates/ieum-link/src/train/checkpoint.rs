@@ -14,7 +14,7 @@ use crate::folder::{load_json, store_json};
 use crate::language::Language;
 use crate::model::{Tensors, join_by_feature, load_tensors, split_by_feature, store_tensors};
 use crate::names::language_of;
-use crate::{Mode, Pretrained, Result, Settings};
+use crate::{GraphLayer, Mode, Pretrained, Result, Settings};
 
 const KIND: &str = "linker checkpoint";
 /// The first had no block that says so, and held its weights by position.
@@ -66,15 +66,23 @@ impl<'a> Checkpoint<'a> {
         }
     }
 
-    /// The settings to train with. A run that left version 1 ends as it began, and the default mode
-    /// was then the pipeline.
+    /// The settings to train with. A run that left version 1 ends as it began, and the defaults
+    /// were then the pipeline and the KG score.
     pub(super) fn settings_of(training: &Training, encoder: Option<Pretrained>) -> Settings {
-        let settings = Settings { mode: Mode::Pipeline, ..training.settings };
-        let is_first = |[_, state]: [Segment; 2]| !state.has_block("version");
-        let saved = || Checkpoint::new(&Training { settings, ..*training }, encoder).open(2);
-        let may_be_first =
-            training.settings.mode == Mode::Names && training.checkpoints.is_some_and(is_store);
-        if may_be_first && saved().is_some_and(is_first) { settings } else { training.settings }
+        let given = training.settings;
+        let modes =
+            [given.mode].into_iter().chain((given.mode == Mode::Names).then_some(Mode::Pipeline));
+        let graphs = [given.graph]
+            .into_iter()
+            .chain((given.graph == GraphLayer::None).then_some(GraphLayer::Kg));
+        let earlier = modes
+            .flat_map(|mode| graphs.clone().map(move |graph| Settings { mode, graph, ..given }));
+        let is_saved = |&settings: &Settings| {
+            let saved = Checkpoint::new(&Training { settings, ..*training }, encoder).open(2);
+            saved.is_some_and(|[_, state]| !state.has_block("version"))
+        };
+        let has_store = training.checkpoints.is_some_and(is_store);
+        earlier.skip(1).take_while(|_| has_store).find(is_saved).unwrap_or(given)
     }
 
     /// The language and the state, if the first `matching` fingerprints are ours.

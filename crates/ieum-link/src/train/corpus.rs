@@ -12,7 +12,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::FEWEST_DEV_MENTIONS;
-use crate::names::{AnchorCounts, Anchors, Dictionary, usages};
+use crate::names::{AnchorCounts, Anchors, Dictionary, usages, with_described_triples};
 use crate::{Error, Result};
 
 /// The most dev documents that are kept, since every epoch links them all.
@@ -130,6 +130,13 @@ impl Corpus {
         let [sample, dev] = [sample, dev].map(|set| set.into_iter().map(|(_, it)| it).collect());
         let (kb, anchors, documents) = (dictionary.kb, counts.build()?, count - held_back.len());
         Ok(Self { kb, anchors, sample, dev, sampling, documents })
+    }
+
+    /// Adds a triple from each entity to the first few others whose titles its description holds.
+    pub fn with_described_triples(self) -> Result<Self> {
+        let dictionary =
+            Dictionary::new(self.kb, Anchors::open(&AnchorCounts::default().build()?)?);
+        Ok(Self { kb: with_described_triples(&dictionary)?, ..self })
     }
 
     /// The entities that the documents refer to.

@@ -10,7 +10,7 @@ use rand::seq::IndexedRandom;
 use super::Example;
 use crate::evidence::{FeatureExtractor, Mark, ReadSpan, Reading, Role, Task, overlaps};
 use crate::link::add_types;
-use crate::model::{Batch, Scores};
+use crate::model::{Batch, Network, Scores};
 use crate::names::{Dictionary, Mask, Usage, usages};
 use crate::text::{Window, hash, windows};
 use crate::{Mode, Result};
@@ -171,8 +171,16 @@ impl Instance<'_> {
     }
 }
 
-/// The summed cross-entropy of the choices and of being a mention.
-pub(super) fn loss(batch: &Batch, targets: &[Target], scores: &Scores) -> TensorResult<Tensor> {
+/// The losses before the graph layer and after it, summed. The first stage's chances weigh the
+/// graph's messages, so they are trained too.
+pub(super) fn loss(network: &Network, batch: &Batch, targets: &[Target]) -> TensorResult<Tensor> {
+    let (alone, together) = network.forward(batch)?;
+    let first = cross_entropy(batch, targets, &alone)?;
+    together.map_or(Ok(first.clone()), |scores| cross_entropy(batch, targets, &scores))? + first
+}
+
+/// Summed over the choices and over being a mention.
+fn cross_entropy(batch: &Batch, targets: &[Target], scores: &Scores) -> TensorResult<Tensor> {
     const TINY: f64 = 1e-8;
     let device = scores.choices.device();
     let mut weights = vec![0f32; batch.span_of_choice.len()];

@@ -7,6 +7,8 @@ mod dev;
 mod instances;
 mod optimiser;
 mod relations;
+#[cfg(test)]
+mod tests;
 mod trainer;
 
 use std::path::Path;

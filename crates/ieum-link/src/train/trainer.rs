@@ -1,5 +1,7 @@
 //! The training loop.
 
+use std::num::NonZeroUsize;
+
 use candle_core::Tensor;
 use foldhash::HashMap;
 use ieum_names::Finder;
@@ -21,8 +23,9 @@ use crate::link::Calibration;
 use crate::model::{Batch, Network, Shape, Tensors, WIDTH};
 use crate::{Linker, Mode, Result, builtin};
 
-/// Windows in a step.
+/// Windows in a step, and the most on a GPU, which pays for each launch whatever its size.
 const BATCH: usize = 32;
+const GPU_BATCH: usize = 128;
 /// Weights that start from the built-in scorer take smaller steps, so as not to forget it.
 const FINE_TUNING_PACE: f32 = 0.4;
 /// An epoch passes over a small corpus up to this many times, to get past the warm-up.
@@ -50,6 +53,7 @@ pub(super) struct Trainer<'a> {
     instances: Vec<Instance<'a>>,
     /// Of one epoch. Long documents have many more, which are drawn from afresh each time.
     most_instances: usize,
+    batch: usize,
     parameters: Parameters,
     network: Network,
 }
@@ -65,6 +69,9 @@ impl<'a> Trainer<'a> {
         let Training { corpus, settings, device, .. } = *training;
         let instances = instances(sample, settings.mode);
         let most_instances = corpus.sampling.size.get().saturating_mul(2);
+        let largest = if device.is_cpu() { BATCH } else { GPU_BATCH };
+        let usual = (instances.len() / WARM_UP).clamp(BATCH, largest);
+        let batch = settings.batch.map_or(usual, NonZeroUsize::get);
         let shape = Shape {
             encoder_width: extractor.encoder.width(),
             token_rows: (8 * instances.len() as u32).clamp(1, 1 << 17),
@@ -97,7 +104,7 @@ impl<'a> Trainer<'a> {
             network: Network::for_linking(shape, &settings, copy(&parameters)?)?,
             settings,
         };
-        Ok(Self { goal, linker, instances, most_instances, parameters, network })
+        Ok(Self { goal, linker, instances, most_instances, batch, parameters, network })
     }
 
     /// Trains until the dev score stops rising, and gives the best epoch's model.
@@ -112,7 +119,7 @@ impl<'a> Trainer<'a> {
         let epochs = if self.instances.is_empty() { 0 } else { settings.epochs };
         let saved = checkpoint.state(self.network.device());
         let mut standing = saved.as_ref().map_or(Standing::default(), |saved| saved.standing);
-        let steps_per_epoch = self.epoch_size().min(self.most_instances).div_ceil(BATCH);
+        let steps_per_epoch = self.epoch_size().min(self.most_instances).div_ceil(self.batch);
         let mut variables = self.parameters.variables();
         variables.retain(|(name, _)| self.goal == Goal::Linker || name.starts_with(SCORER));
         let is_fine_tuning = self.goal == Goal::Linker && settings.mode == Mode::Names;
@@ -184,7 +191,7 @@ impl<'a> Trainer<'a> {
 
     fn epoch_size(&self) -> usize {
         let count = self.instances.len();
-        count * (WARM_UP * BATCH).div_ceil(count.max(1)).min(MOST_PASSES)
+        count * WARM_UP.saturating_mul(self.batch).div_ceil(count.max(1)).min(MOST_PASSES)
     }
 
     /// Gives the mean loss of a window.
@@ -196,12 +203,8 @@ impl<'a> Trainer<'a> {
     ) -> Result<f32> {
         let instances = self.instances.iter().cycle().take(self.epoch_size()).collect();
         self.each_batch(Stage::Epoch(number), instances, progress, |batch, targets| {
-            let (alone, together) = self.network.forward(batch)?;
-            // The first stage's chances weigh the graph's messages, so they are trained too.
-            let first = loss(batch, targets, &alone)?;
-            let second =
-                together.map_or(Ok(first.clone()), |scores| loss(batch, targets, &scores))?;
-            optimiser.descend(&self.network, &((first + second)? / (2 * BATCH) as f64)?)
+            let both = loss(&self.network, batch, targets)?;
+            optimiser.descend(&self.network, &(both / (2.0 * self.batch as f64))?)
         })
     }
 
@@ -253,7 +256,7 @@ impl<'a> Trainer<'a> {
         instances.truncate(self.most_instances);
         let seeded: Vec<(&Instance, u32)> =
             instances.into_iter().map(|instance| (instance, rng.random())).collect();
-        let batches: Vec<_> = seeded.chunks(BATCH).collect();
+        let batches: Vec<_> = seeded.chunks(self.batch).collect();
         let read = |step: usize| -> Result<(Vec<Reading>, Vec<Vec<Target>>)> {
             let instances = batches.get(step).copied().unwrap_or_default();
             instances

@@ -98,6 +98,12 @@ impl ShardBuilder {
         ends.is_some()
     }
 
+    /// Adds those of the triples whose ends are numbers of its entities.
+    pub fn add_numbered_triples(&mut self, mut triples: Vec<Triple>) {
+        triples.retain(|&[head, _, tail]| (head.max(tail) as usize) < self.entities.len());
+        self.triples.append(&mut triples);
+    }
+
     /// Builds the segment. Both indexes are sorted by key; [`Shard`] says what they hold.
     pub fn build(
         mut self,
