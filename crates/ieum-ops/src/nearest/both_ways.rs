@@ -87,7 +87,8 @@ fn ranked(query: &[f32], keys: &[f32], listed: &[u32], k: usize) -> Vec<Neighbou
     near
 }
 
-#[cfg(all(test, target_arch = "x86_64"))]
+#[cfg(test)]
+#[cfg(target_arch = "x86_64")]
 mod tests {
     use candle_core::Device;
 

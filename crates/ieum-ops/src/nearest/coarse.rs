@@ -31,21 +31,8 @@ pub(super) fn shortlists(
 ) -> Option<[Vec<Vec<u32>>; 2]> {
     let simd = V3::try_new().filter(|_| width <= WIDEST && width.is_multiple_of(2))?;
     let [lefts, rights] = rounded(tables, width);
-    let part_of =
-        |rows: &[i8]| (rows.len() / width).div_ceil(PARTS).next_multiple_of(RIGHTS).max(RIGHTS);
-    let parts = |rows: &[i8]| {
-        let (size, first) = (part_of(rows), |at: usize| at * part_of(rows) * width);
-        let own = |at| &rows[first(at).min(rows.len())..first(at + 1).min(rows.len())];
-        Vec::from_iter((0..PARTS).map(|at| (own(at).to_vec(), (at * size) as u32)))
-    };
-    let mut lefts: Vec<_> = parts(&lefts)
-        .par_iter()
-        .map(|(rows, first)| Part::left(rows, width, *first, count))
-        .collect();
-    let mut rights: Vec<_> = parts(&rights)
-        .par_iter()
-        .map(|(rows, first)| Part::right(rows, width, *first, count))
-        .collect();
+    let mut lefts = parts(&lefts, width, |rows, first| Part::left(rows, width, first, count));
+    let mut rights = parts(&rights, width, |rows, first| Part::right(rows, width, first, count));
     // As in a round-robin tournament, no part is in two meetings at once.
     for _ in 0..PARTS {
         lefts.par_iter_mut().zip(&mut rights).for_each(|(left, right)| {
@@ -59,6 +46,14 @@ pub(super) fn shortlists(
     let lefts = lefts.into_par_iter().flat_map_iter(|part| part.lists.finish());
     let rights = rights.into_par_iter().flat_map_iter(|part| part.lists.finish());
     Some([lefts.collect(), rights.collect()])
+}
+
+/// `make` is given each part's levels and the number of its first row. The last parts may be empty.
+fn parts<T: Send>(levels: &[i8], width: usize, make: impl Fn(&[i8], u32) -> T + Sync) -> Vec<T> {
+    let rows = (levels.len() / width).div_ceil(PARTS).next_multiple_of(RIGHTS);
+    let start = |at: usize| (at * rows * width).min(levels.len());
+    let part = |at: usize| make(&levels[start(at)..start(at + 1)], (at * rows) as u32);
+    (0..PARTS).into_par_iter().map(part).collect()
 }
 
 /// Both tables' levels, about their common mean.
@@ -95,6 +90,8 @@ type LeftStep = [[u8; 4]; LEFTS];
 type RightStep = [[i8; 2]; RIGHTS];
 
 impl<Step> Part<Step> {
+    /// `step` lays out two columns of a `group` of rows. `excess` is what the other table's levels
+    /// have been raised by.
     fn new(
         (rows, width): (&[i8], usize),
         (first, count): (u32, usize),
