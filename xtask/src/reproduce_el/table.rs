@@ -71,8 +71,12 @@ fn crowded(runs: &[Run]) -> Vec<String> {
     let row = |model: Model| {
         let own = Some(tallies(model)).filter(|own| !own.is_empty())?;
         let figure = summary(&Vec::from_iter(own.iter().map(|it| accuracy(it))), percent);
-        let [gain, low, high] = gain(&own, &plain).map(|it| format!("{:+.2}", 100.0 * it));
-        let gain = if model.0 == 1 { " |".into() } else { format!("{gain} | {low} to {high}") };
+        let gain = if model.0 == 1 {
+            " |".into()
+        } else {
+            let [gain, low, high] = gain(&own, &plain).map(|it| format!("{:+.2}", 100.0 * it));
+            format!("{gain} | {low} to {high}")
+        };
         Some(format!("| {} | {} | {figure} | {gain} |", model.0, model.title()))
     };
     let title = format!("{} with {CROWDED} or more mentions", counted(contexts, "contexts"));

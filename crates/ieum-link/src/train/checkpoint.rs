@@ -70,19 +70,17 @@ impl<'a> Checkpoint<'a> {
     /// were then the pipeline and the KG score.
     pub(super) fn settings_of(training: &Training, encoder: Option<Pretrained>) -> Settings {
         let given = training.settings;
-        let modes =
-            [given.mode].into_iter().chain((given.mode == Mode::Names).then_some(Mode::Pipeline));
-        let graphs = [given.graph]
-            .into_iter()
-            .chain((given.graph == GraphLayer::None).then_some(GraphLayer::Kg));
-        let earlier = modes
-            .flat_map(|mode| graphs.clone().map(move |graph| Settings { mode, graph, ..given }));
+        if !training.checkpoints.is_some_and(is_store) {
+            return given;
+        }
+        let mode = if given.mode == Mode::Names { Mode::Pipeline } else { given.mode };
+        let old_default = (given.graph == GraphLayer::None).then_some(GraphLayer::Kg);
+        let graphs = [given.graph].into_iter().chain(old_default);
         let is_saved = |&settings: &Settings| {
             let saved = Checkpoint::new(&Training { settings, ..*training }, encoder).open(2);
             saved.is_some_and(|[_, state]| !state.has_block("version"))
         };
-        let has_store = training.checkpoints.is_some_and(is_store);
-        earlier.skip(1).take_while(|_| has_store).find(is_saved).unwrap_or(given)
+        graphs.map(|graph| Settings { mode, graph, ..given }).find(is_saved).unwrap_or(given)
     }
 
     /// The language and the state, if the first `matching` fingerprints are ours.
