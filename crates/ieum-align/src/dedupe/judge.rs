@@ -15,7 +15,6 @@ const STUDIED: usize = 3000;
 const LEARNING_ROUNDS: usize = 4;
 /// Added to the log-odds of the pairs that teach, or only the cleanest duplicates would.
 const BOLDNESS: f32 = 4.0;
-const MOST_NAMES: usize = 4;
 
 #[derive(Debug)]
 pub(super) struct Judge {
@@ -73,14 +72,6 @@ impl Judge {
         Judging(self.evidence.comparer(&self.beliefs, &self.scorer), self)
     }
 
-    /// Each two of the entities' first few names.
-    pub(super) fn names(&self, pair: Pair) -> impl Iterator<Item = [&str; 2]> {
-        let [ours, theirs] = pair.map(|entity| {
-            self.evidence.names.iter().flat_map(move |it| it.in_full(entity)).take(MOST_NAMES)
-        });
-        ours.flat_map(move |a| theirs.clone().map(move |b| [a, b]))
-    }
-
     pub(super) fn verdicts(&self, pairs: &Csr<u32>) -> Vec<Verdict> {
         let mut verdicts = vec![Verdict::default(); pairs.items().len()];
         pairs.par_fill(
@@ -104,7 +95,9 @@ impl Judging<'_> {
         let Self(comparer, judge) = self;
         if !others.is_empty() {
             comparer.compare(entity, others, |at, names, features| {
-                verdicts[at] = Verdict::new(judge, [entity, others[at]], names, features);
+                let [_, text, all] = judge.scorer.after_names(names, features);
+                verdicts[at] =
+                    Verdict::new(&judge.evidence, [entity, others[at]], [text, all], features);
             });
         }
     }

@@ -103,6 +103,12 @@ impl<'a> Linkage<'a> {
         self.different.row(entity as usize).iter().any(|&other| is_member(other))
     }
 
+    /// How similar a record is to the closest that it is not known to differ from.
+    pub(super) fn closeness(&self, entity: u32) -> Option<f32> {
+        let mut closest = self.judge.evidence.records.as_ref()?.closest(entity).iter();
+        closest.find(|it| !self.is_barred(entity, |other| other == it.0)).map(|it| it.1)
+    }
+
     /// The log-odds that two groups are one thing, between the mean of their pairs' and the best.
     /// The mean alone would count what two sparse records fail to share against them.
     fn agreement(&self, comparer: &mut Judging, ours: &[u32], theirs: &[u32], best: f32) -> f32 {

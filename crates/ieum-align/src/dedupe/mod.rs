@@ -2,16 +2,18 @@
 
 mod judge;
 mod linkage;
+mod missed;
 mod prior;
 mod variants;
 mod verdict;
 
 use foldhash::HashSet;
 use ieum_eval::LEAST_ACCEPTED;
-use ieum_graph::{Csr, Partition, sigmoid};
+use ieum_graph::{Partition, sigmoid};
 
 use self::judge::Judge;
-use self::linkage::{Home, Linkage};
+use self::linkage::Linkage;
+use self::missed::Missed;
 use self::verdict::{Prior, Verdict};
 use crate::contraction::Contraction;
 use crate::tie_breaks::TieBreaks;
@@ -57,7 +59,6 @@ pub fn dedupe(
     let linkage = Linkage::new(&judge, &candidates, &verdicts, prior, &small.different);
     drop((candidates, verdicts));
     let clusters = linkage.clusters();
-    let homes = linkage.homes(&clusters);
 
     let mut findings = Findings {
         units,
@@ -65,7 +66,7 @@ pub fn dedupe(
         confidences: vec![1.0; size],
         pairs: Vec::new(),
     };
-    findings.add_clusters(&clusters, &homes);
+    findings.add_clusters(&clusters, &linkage);
     findings.add_copies(&copies, &clusters, (&judge, prior));
     let Findings { links, mut confidences, mut pairs, .. } = findings;
     problem.seeds.iter().flatten().for_each(|&entity| confidences[entity as usize] = 1.0);
@@ -93,12 +94,17 @@ struct Findings<'a> {
 }
 
 impl Findings<'_> {
-    fn add_clusters(&mut self, clusters: &Partition, homes: &Csr<Home>) {
+    fn add_clusters(&mut self, clusters: &Partition, linkage: &Linkage) {
         let units = self.units;
         let first = |unit: u32| units.members(unit)[0];
+        let (homes, has_company) =
+            (linkage.homes(clusters), |unit: u32| clusters.fellows(unit).len() > 1);
+        let close = |unit| Some((linkage.closeness(unit)?, has_company(unit)));
+        let missed = Missed::estimate((0..homes.row_count() as u32).filter_map(close));
         for (homes, unit) in homes.rows().zip(0..) {
-            let own = homes.first().filter(|_| clusters.fellows(unit).len() > 1);
-            let alone = 1.0 - homes.iter().map(|home| home.chance).sum::<f32>();
+            let own = homes.first().filter(|_| has_company(unit));
+            let unseen = linkage.closeness(unit).map_or(0.0, |it| missed.chance(it));
+            let alone = 1.0 - homes.iter().map(|home| home.chance).sum::<f32>().max(unseen);
             self.confidences[first(unit) as usize] = own.map_or(alone, |home| home.chance);
             self.links.push([unit, clusters.fellows(unit)[0]].map(first));
             for (at, home) in homes.iter().enumerate() {

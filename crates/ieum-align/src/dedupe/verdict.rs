@@ -3,9 +3,9 @@
 //! Between two sides, a look-alike loses to the true partner. Within one there is no such rival, and
 //! a list is full of siblings: 北京大学 and 南京大学, Windows 10 and 11, two sisters at one address.
 
-use super::judge::Judge;
 use super::variants::{Variation, share_a_model};
 use crate::Pair;
+use crate::evidence::Evidence;
 use crate::records::RecordFeatures;
 use crate::score::{PairFeatures, is_uncorroborated};
 
@@ -53,20 +53,24 @@ pub(super) struct Verdict {
 }
 
 impl Verdict {
-    /// `names` is the ratio of the names alone.
-    pub(super) fn new(judge: &Judge, pair: Pair, names: f32, features: &PairFeatures) -> Self {
-        let [_, text, all] = judge.scorer.after_names(names, features);
+    /// From the ratio of the pair's text, and that of all its evidence.
+    pub(super) fn new(
+        evidence: &Evidence,
+        pair: Pair,
+        [text, all]: [f32; 2],
+        features: &PairFeatures,
+    ) -> Self {
         let (ratio, records) =
-            (text + (all - text).clamp(EDGES[0], EDGES[1]), judge.evidence.records.as_ref());
+            (text + (all - text).clamp(EDGES[0], EDGES[1]), evidence.records.as_ref());
         let stands_out = records.is_some_and(|records| records.stand_out(pair));
-        let is_one_model = stands_out && judge.names(pair).any(share_a_model);
+        let is_one_model = stands_out && names(evidence, pair).any(share_a_model);
         let mut verdict =
             Self { ratio, may_be_siblings: true, is_doubtful: false, stands_out, is_one_model };
         let has_other_name = have_other_names(features) && !is_borne_out(features) && !is_one_model;
         if ratio < 0.0 && !is_one_model || has_other_name || is_uncorroborated(features, text) {
             return verdict;
         }
-        let variation = judge.names(pair).map(Variation::between).min().unwrap_or_default();
+        let variation = names(evidence, pair).map(Variation::between).min().unwrap_or_default();
         let other_years = records.and_then(|records| records.other_years(pair));
         verdict.may_be_siblings =
             variation == Variation::Swapped || other_years.is_some_and(|usual| usual < SELDOM);
@@ -88,6 +92,15 @@ impl Verdict {
             f32::MAX
         })
     }
+}
+
+/// Each two of the entities' first few names.
+fn names(evidence: &Evidence, pair: Pair) -> impl Iterator<Item = [&str; 2]> {
+    const MOST_NAMES: usize = 4;
+    let [ours, theirs] = pair.map(|entity| {
+        evidence.names.iter().flat_map(move |it| it.in_full(entity)).take(MOST_NAMES)
+    });
+    ours.flat_map(move |a| theirs.clone().map(move |b| [a, b]))
 }
 
 fn have_other_names(features: &PairFeatures) -> bool {

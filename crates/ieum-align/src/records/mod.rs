@@ -111,6 +111,11 @@ impl Records {
         self.terms.duplicates = Some(groups.clone());
     }
 
+    /// Within one table, a record's most similar ones with their similarities, the best first.
+    pub(crate) fn closest(&self, record: u32) -> &[(u32, f32)] {
+        self.terms.closest(record)
+    }
+
     /// Whether two records of one table are each other's closest, by a clear lead.
     pub(crate) fn stand_out(&self, pair: Pair) -> bool {
         self.terms.lead(pair) > CLEAR_LEAD

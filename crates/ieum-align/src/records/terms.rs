@@ -154,10 +154,15 @@ impl Terms {
             .collect()
     }
 
+    /// Within one table, a record's most similar ones, the best first.
+    pub(super) fn closest(&self, record: u32) -> &[(u32, f32)] {
+        self.closest[0].row(record as usize)
+    }
+
     /// Within one table, how far two records are closer to each other than either is to a third.
     /// Zero unless each is the other's closest.
     pub(super) fn lead(&self, [a, b]: Pair) -> f32 {
-        let lead = |own: u32, other: u32| match *self.closest[0].row(own as usize) {
+        let lead = |own: u32, other: u32| match *self.closest(own) {
             [first, second, ..] if first.0 == other => first.1 - second.1,
             [only] if only.0 == other => only.1,
             _ => 0.0,
@@ -170,7 +175,7 @@ impl Terms {
         let [a, b] = [0, 1].map(|side| {
             if self.is_within {
                 // The closest may all be duplicates, so the last of them stands for the rivals.
-                let last = self.closest[0].row(pair[side] as usize).get(KEPT - 1);
+                let last = self.closest(pair[side]).get(KEPT - 1);
                 return similarity - last.map_or(0.0, |it| it.1);
             }
             let group = |it| self.duplicates.as_ref().map_or(it, |all| all[1 - side].group_of(it));
