@@ -116,7 +116,12 @@ pub fn sha256_of_file(path: &Path) -> Result<String> {
         Ok(hasher.finalize())
     };
     let digest = digest().map_err(|cause| Error::unusable(path, cause.to_string()))?;
-    Ok(digest.iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hexadecimal(&digest))
+}
+
+/// A digest as checksum files spell it.
+pub fn hexadecimal(digest: &[u8]) -> String {
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::klue::Extra;
 use super::names::Corpus;
 use super::series::Series;
 use super::tables::{Clustered, Delimited};
@@ -44,6 +45,7 @@ pub(super) enum Recipe {
     Titles(Part),
     Tables(Delimited),
     Clusters(Clustered),
+    Klue(Extra),
     Lexicons,
     Linking,
     Names(Corpus),

@@ -1,6 +1,8 @@
 //! Public data sets: fetched, verified and built into folders that `ieum` reads.
 
 mod dbpedia;
+mod held_out;
+mod klue;
 mod layout;
 mod lexicons;
 mod linking;
@@ -21,8 +23,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ieum_formats::{Encoding, read_benchmark};
-use ieum_jobs::http::Client;
 pub(crate) use ieum_jobs::http::sha256_of_file;
+use ieum_jobs::http::{Client, hexadecimal};
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
@@ -102,6 +104,7 @@ impl Sources {
             Recipe::Titles(part) => titles::build(&upstream, *part)?,
             Recipe::Tables(tables) => tables.build(&upstream)?,
             Recipe::Clusters(table) => table.build(&upstream)?,
+            Recipe::Klue(extra) => extra.build(&upstream, self)?,
             Recipe::Lexicons => lexicons::build(&upstream)?,
             Recipe::Linking => linking::build(&upstream, self)?,
             Recipe::Names(corpus) => corpus.build(&upstream)?,
@@ -162,11 +165,6 @@ fn digest(text: &str) -> [u8; 32] {
 fn lot(text: &str) -> u32 {
     let [a, b, c, d, ..] = digest(text);
     u32::from_be_bytes([a, b, c, d])
-}
-
-/// For a file of any size.
-fn hexadecimal(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn verify(what: &str, bytes: &[u8], checksum: &str) -> Result<()> {

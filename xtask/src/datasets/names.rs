@@ -49,7 +49,7 @@ impl Corpus {
         let parts = |read: &dyn Fn(&str) -> Result<Vec<Marked>>| {
             anyhow::Ok([read("train")?, read("dev")?, read("test")?])
         };
-        let [train, dev, test] = match self {
+        parts_as_files(match self {
             Self::Klue => klue(files)?,
             Self::Kmou => parts(&|part| kmou(files, part))?,
             Self::Uner => parts(&|part| {
@@ -61,17 +61,20 @@ impl Corpus {
                     Some((&cells[0][..cells[0].chars().next()?.len_utf8()], cells.get(1)?))
                 })
             })?,
-        };
-        let mut built = Files::new();
-        for (part, sentences) in [("train", train), ("dev", dev), ("test", test)] {
-            let out = built.entry(format!("{part}.jsonl")).or_default();
-            for sentence in sentences {
-                serde_json::to_writer(&mut *out, &sentence)?;
-                out.push(b'\n');
-            }
-        }
-        Ok(built)
+        })
     }
+}
+
+pub(super) fn parts_as_files([train, dev, test]: [Vec<Marked>; 3]) -> Result<Files> {
+    let mut built = Files::new();
+    for (part, sentences) in [("train", train), ("dev", dev), ("test", test)] {
+        let out = built.entry(format!("{part}.jsonl")).or_default();
+        for sentence in sentences {
+            serde_json::to_writer(&mut *out, &sentence)?;
+            out.push(b'\n');
+        }
+    }
+    Ok(built)
 }
 
 /// Dates, quantities and common nouns have no type here.
@@ -87,10 +90,13 @@ fn kind(label: &str) -> Option<String> {
 }
 
 fn klue(files: &Files) -> Result<[Vec<Marked>; 3]> {
-    let read = |name| tagged(files, name, |cells| Some((cells[0], cells.get(1)?)));
-    let mut train = read("mini/train.tsv")?;
+    let mut train = klue_sentences(files, "mini/train.tsv")?;
     let dev = train.split_off(KLUE_DEV.min(train.len()));
-    Ok([train, dev, read("_dev.tsv")?])
+    Ok([train, dev, klue_sentences(files, "_dev.tsv")?])
+}
+
+pub(super) fn klue_sentences(files: &Files, ending: &str) -> Result<Vec<Marked>> {
+    tagged(files, ending, |cells| Some((cells[0], cells.get(1)?)))
 }
 
 /// Each sentence has three comments: its number, its text, and its text with tags.

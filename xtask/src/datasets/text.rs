@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use super::held_out::{HeldOut, SHINGLE, letters};
 use super::names::Marked;
 use super::{Files, Sources, rows};
 
@@ -14,8 +15,6 @@ use super::{Files, Sources, rows};
 const LENGTHS: std::ops::Range<usize> = 16..240;
 /// An article of this many bytes is about something well known, and its first sentence is taken.
 pub(super) const LONG_ARTICLE: usize = 4000;
-/// Lines that share this many letters in a row count as copies.
-const SHINGLE: usize = 12;
 /// Stubs written from a template all end alike, and this many of each are enough.
 const MOST_ALIKE: u8 = 5;
 
@@ -32,26 +31,14 @@ pub(super) struct Selection {
 
 impl Selection {
     pub(super) fn build(&self, files: &Files, sources: &Sources) -> Result<Files> {
-        let mut held_out = Vec::new();
-        for name in &self.apart_from {
-            held_out.extend(sources.marked(name, "dev")?);
-            held_out.extend(sources.marked(name, "test")?);
-        }
+        let held_out = HeldOut::of_sets(&self.apart_from, sources)?;
         let text =
             select(files, &sources.marked(&self.like, "train")?, &held_out, self.characters)?;
         Ok(Files::from([("text.txt".into(), text.into())]))
     }
 }
 
-fn select(
-    files: &Files,
-    like: &[Marked],
-    held_out: &[Marked],
-    characters: usize,
-) -> Result<String> {
-    let held_out: Vec<_> = held_out.iter().map(|sentence| letters(&sentence.text)).collect();
-    let held_out: HashSet<_> = held_out.iter().flat_map(|letters| shingles(letters)).collect();
-    let is_new = |letters: &[char]| !shingles(letters).any(|it| held_out.contains(it));
+fn select(files: &Files, like: &[Marked], held_out: &HeldOut, characters: usize) -> Result<String> {
     let articles = articles(files)?;
     let sentences: Vec<_> = articles.par_iter().flat_map_iter(|it| sentences(it)).collect();
     let with_names = like.iter().filter(|it| !it.mentions.is_empty()).map(|it| &*it.text);
@@ -68,7 +55,7 @@ fn select(
         let letters = letters(sentences[at].0);
         let ending = letters.iter().rev().filter(|it| !it.is_numeric()).take(SHINGLE).collect();
         let alike = endings.entry(ending).or_default();
-        if *alike < MOST_ALIKE && is_new(&letters) {
+        if *alike < MOST_ALIKE && held_out.lacks(sentences[at].0) {
             *alike += 1;
             length += sentences[at].0.chars().count();
             chosen.push(at);
@@ -80,21 +67,11 @@ fn select(
     chosen.sort_unstable();
     let mut text: String = chosen.into_iter().flat_map(|at| [sentences[at].0, "\n"]).collect();
     for [_, review, _] in rows(files, |path| path.ends_with("ratings_train.txt"))? {
-        let letters = letters(review);
-        if letters.len() >= SHINGLE && is_new(&letters) {
+        if letters(review).len() >= SHINGLE && held_out.lacks(review) {
             text.extend([review, "\n"]);
         }
     }
     Ok(text)
-}
-
-/// What two copies of a sentence have in common, however they were cleaned.
-fn letters(text: &str) -> Vec<char> {
-    ieum_text::fold(text).chars().filter(|it| it.is_alphanumeric()).collect()
-}
-
-fn shingles(letters: &[char]) -> impl Iterator<Item = &[char]> {
-    letters.windows(letters.len().clamp(1, SHINGLE))
 }
 
 /// The articles in WikiExtractor's files. Each is a tag, a title and paragraphs, on a line each.
@@ -164,10 +141,7 @@ mod tests {
         );
         let reviews = "1\t서울은 오래전부터 나라의 수도였다!!\t0\n";
         let upstream = files(&[("wikipedia/0", &extract), ("ratings_train.txt", reviews)]);
-        let held_out = Marked {
-            text: "서울은 오래 전부터 나라의 수도였다.".into(),
-            mentions: Vec::new(),
-        };
-        assert_eq!(select(&upstream, &[], &[held_out], 1000).unwrap(), format!("{kept}\n"));
+        let held_out = HeldOut::new(["서울은 오래 전부터 나라의 수도였다."]);
+        assert_eq!(select(&upstream, &[], &held_out, 1000).unwrap(), format!("{kept}\n"));
     }
 }
