@@ -128,6 +128,14 @@ impl Network {
         Ok(network)
     }
 
+    /// The same network with these embeddings for some characters.
+    pub fn with_characters(&self, rows: impl Iterator<Item = (char, Vec<f32>)>) -> Result<Self> {
+        let (mut network, mut table) = (self.clone(), self.weights.characters.to_vec2::<f32>()?);
+        rows.for_each(|(character, row)| table[self.vocabulary.row(character) as usize] = row);
+        network.weights.characters = Tensor::new(table, self.device())?;
+        Ok(network)
+    }
+
     /// The mean of networks that were tuned from the same one, which is often better than any of
     /// them (Wortsman et al. 2022).
     pub fn mean(networks: &[&Self]) -> Result<Self> {

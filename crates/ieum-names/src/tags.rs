@@ -113,7 +113,8 @@ impl Probabilities {
         let length = text.len().min(self.values.len() / self.tags);
         let mut spans = Vec::new();
         let mut offer = |span: Range<usize>, chance: f32| {
-            if chance > threshold && is_well_formed(&text[span.clone()]) {
+            let is_cut = || [span.start, span.end].iter().any(|&at| is_inside_latin_word(text, at));
+            if chance > threshold && is_well_formed(&text[span.clone()]) && !is_cut() {
                 spans.push((span, chance));
             }
         };
@@ -147,6 +148,11 @@ fn is_well_formed(name: &[char]) -> bool {
     let count = |mark| name.iter().filter(|&&it| it == mark).count();
     let starts_well = name.first().is_some_and(|&it| it.is_alphanumeric() || it == '(');
     starts_well && name.last() != Some(&' ') && count('(') == count(')')
+}
+
+/// KBS is no name in KBSN.
+fn is_inside_latin_word(text: &[char], at: usize) -> bool {
+    [at.wrapping_sub(1), at].iter().all(|&at| text.get(at).is_some_and(char::is_ascii_alphabetic))
 }
 
 /// A line through the log-odds of the network's chances, which turns them into how often such
@@ -206,6 +212,14 @@ mod tests {
         let names = Probabilities::new(values, 3).names(&['한'], 0.9);
         assert_eq!(names[0].0, Mark { span: 0..1, kind: 1 });
         assert!((names[0].1 - 0.375).abs() < 1e-6);
+    }
+
+    #[test]
+    fn a_name_does_not_end_inside_a_latin_word() {
+        let mut values = vec![0.0; 2 * tag_count(1)];
+        values[tag(0, ONLY)] = 1.0;
+        let count = |text: [char; 2]| Probabilities::new(values.clone(), 1).names(&text, 0.5).len();
+        assert_eq!([count(['K', 'N']), count(['K', '는']), count(['K', '2'])], [0, 1, 1]);
     }
 
     #[test]

@@ -84,6 +84,11 @@ impl Vocabulary {
         RESERVED_ROWS + self.alphabet.len()
     }
 
+    /// The characters that have a row of their own.
+    pub fn characters(&self) -> impl Iterator<Item = char> {
+        self.alphabet.iter().copied().filter_map(char::from_u32)
+    }
+
     pub(crate) fn row(&self, character: char) -> u32 {
         match self.character_rows.get(&u32::from(character)) {
             Some(&row) => row,

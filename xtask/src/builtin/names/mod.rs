@@ -1,6 +1,7 @@
 //! Trains a name finder. A teacher learns from the marked sentences and tags unlabelled text. A
 //! student learns from both, with parts of its input hidden (Xie et al. 2020).
 
+mod characters;
 mod clusters;
 mod lexicon;
 mod recipe;
@@ -23,7 +24,7 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
 use self::lexicon::Lexicon;
-use self::recipe::{Recipe, Teacher};
+use self::recipe::{Recipe, Teacher, Text};
 use self::swaps::{Names, Swaps};
 use self::taught::Taught;
 use crate::datasets::{Sources, save};
@@ -53,13 +54,14 @@ pub(super) fn train(
 ) -> Result<()> {
     let started = Instant::now();
     let recipe = Recipe::read(options.recipes.as_deref(), language)?;
-    let mut text = Vec::new();
-    if let Some(set) = &recipe.text {
+    let (mut text, mut to_tag) = (Vec::new(), Vec::new());
+    for Text { set, every } in &recipe.texts {
         let lines = fs::read_to_string(sources.folder(set)?.join("text.txt"))?;
-        text =
-            lines.par_lines().map(|line| Sentence::split(line, &[])).collect::<Result<_, _>>()?;
+        let split = lines.par_lines().map(|line| Sentence::split(line, &[]));
+        let (split, first) = (split.collect::<Result<Vec<_>, _>>()?, text.len());
+        text.extend(split.into_iter().flatten().map(|sentence| sentence.chars));
+        to_tag.extend((first..text.len()).step_by(every.get()));
     }
-    let text: Vec<_> = text.into_iter().flatten().map(|sentence| sentence.chars).collect();
     ensure!(recipe.teacher.is_none() || !text.is_empty(), "a teacher needs a text");
     let training = Training {
         clusters: recipe.clustering.of(&text)?,
@@ -76,7 +78,7 @@ pub(super) fn train(
     let mut taught = Taught::default();
     if let Some(recipe) = &training.recipe.teacher {
         let teacher = training.kept("teacher", || training.teacher(recipe))?;
-        taught = Taught::new(&teacher, training.text.iter().step_by(recipe.every.get()))?;
+        taught = Taught::new(&teacher, to_tag.iter().map(|&at| &training.text[at]))?;
     }
     save(&out.join(format!("{language}.safetensors")), training.student(&taught)?.bytes())
 }
@@ -187,6 +189,9 @@ impl Training<'_> {
             let stage = format!("student {number}");
             let mut network =
                 Network::new(student.shape.clone(), vocabulary.clone(), TAGS, &self.device)?;
+            if let Some(characters) = &student.characters {
+                network = characters.start(&network, student.shape.width)?;
+            }
             self.fit(&stage, &mut network, &student.schedule, |rng| {
                 if rng.random_bool(student.taught) {
                     taught.lesson(rng)

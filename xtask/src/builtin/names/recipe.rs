@@ -11,6 +11,7 @@ use ieum_names::train::{Schedule, Shape};
 use serde::Deserialize;
 
 use super::KINDS;
+use super::characters::Characters;
 use super::clusters::Clustering;
 use super::swaps::Shares;
 
@@ -19,8 +20,9 @@ use super::swaps::Shares;
 pub(super) struct Recipe {
     /// The data sets of marked sentences.
     pub(super) marked: Vec<String>,
-    /// The data set of unlabelled text, and the classes that its words are put in.
-    pub(super) text: Option<String>,
+    /// Unlabelled text, and the classes that its words are put in.
+    #[serde(default)]
+    pub(super) texts: Vec<Text>,
     #[serde(default)]
     pub(super) clustering: Clustering,
     /// The rows for characters, for the lexicon's commonest kinds, and for the students' n-grams.
@@ -38,9 +40,15 @@ pub(super) struct Recipe {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Teacher {
-    /// It tags one sentence of the text in so many.
+pub(super) struct Text {
+    pub(super) set: String,
+    /// The teacher tags one of its sentences in so many.
     pub(super) every: NonZeroUsize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Teacher {
     pub(super) shape: Shape,
     /// Worth its time only on a GPU.
     pub(super) pretraining: Option<Schedule>,
@@ -58,6 +66,8 @@ pub(super) struct Tuning {
 #[serde(deny_unknown_fields)]
 pub(super) struct Student {
     pub(super) shape: Shape,
+    /// With none, the characters' embeddings start at random.
+    pub(super) characters: Option<Characters>,
     pub(super) schedule: Schedule,
     pub(super) swaps: Shares,
     /// The share of its sentences that the teacher tagged.
@@ -88,7 +98,12 @@ mod tests {
         let usual = Language::ALL.map(|language| (None, language));
         for (path, language) in usual.into_iter().chain([(Some(&*for_gpu), Language::Korean)]) {
             let recipe = Recipe::read(path, language).unwrap();
-            for set in recipe.marked.iter().chain(&recipe.text).chain([&"lexicons".into()]) {
+            for set in recipe
+                .marked
+                .iter()
+                .chain(recipe.texts.iter().map(|text| &text.set))
+                .chain([&"lexicons".into()])
+            {
                 let is_open = |terms: &String| {
                     terms.starts_with("CC BY-SA") || terms.ends_with("CC0") || terms == "MIT"
                 };
