@@ -19,7 +19,7 @@ MENTIONS = pa.list_(
     pa.struct(
         {"start": pa.int64(), "end": pa.int64()}
         | dict.fromkeys(["text", "type", "entity", "title", "url", "wikidata"], pa.string())
-        | dict.fromkeys(["confidence", "nil_probability"], pa.float64())
+        | dict.fromkeys(["confidence", "mention_probability", "nil_probability"], pa.float64())
         | {"candidates": pa.list_(CANDIDATE)}
     )
 )

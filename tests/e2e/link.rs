@@ -96,6 +96,20 @@ fn odd_texts_keep_their_offsets_their_order_and_the_users_fields() {
 }
 
 #[test]
+fn sure_answers_are_judged_apart() {
+    let sandbox = Sandbox::new();
+    let document = |answers: [(&str, f64); 3]| {
+        let mention = |(at, (entity, confidence))| json!({"start": at, "end": at + 1, "entity": entity, "confidence": confidence});
+        json!({"text": "가나다", "mentions": Vec::from_iter((0..).zip(answers).map(mention))})
+            .to_string()
+    };
+    sandbox.write("gold", document([("a", 1.0), ("b", 1.0), ("c", 1.0)]));
+    sandbox.write("found", document([("a", 0.9), ("x", 0.95), ("c", 0.5)]));
+    let sure = &sandbox.json("eval links found gold --json")["sure"];
+    assert_eq!((&sure["precision"], &sure["recall"]), (&json!(0.5), &json!(1.0 / 3.0)));
+}
+
+#[test]
 fn a_corpus_teaches_what_descriptions_do_not_say_in_every_setting() {
     let sandbox = with_linker();
     sandbox.write("corpus", corpus(300));

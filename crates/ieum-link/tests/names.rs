@@ -74,6 +74,37 @@ fn a_given_word_that_only_spells_a_famous_name_is_nil() {
 }
 
 #[test]
+fn a_found_word_that_only_spells_a_famous_name_is_no_sure_link() {
+    let words = "날씨 바람 사람 시간 영화 음식 학교 가족 사랑 음악 나무 바다 하늘".split(' ');
+    let mut entities = Vec::from_iter(words.map(|word| (word, "흔히 쓰는 말이다.")));
+    entities.push(("인도", "인도는 남아시아에 있는 국가이다."));
+    entities.push(("인도 (법률)", "인도는 물건을 넘겨주는 것이다."));
+    let linker = linker(&entities);
+    let confidence = |text| {
+        let links = linker.link(text).unwrap().into_iter();
+        links.filter(|it| it.entity().is_some()).map(|it| it.confidence()).fold(0.0, f32::max)
+    };
+    assert!(confidence("차가 인도와 차도 사이에 섰다.") < 0.7);
+    assert!(confidence("남아시아 국가인 인도와 파키스탄이 국경에서 충돌했다.") > 0.8);
+}
+
+#[test]
+fn a_name_that_another_description_glosses_is_linked() {
+    let linker = linker(&[
+        ("가온방송", "가온방송은 대한민국의 방송사이다."),
+        ("새벽의 노래", "새벽의 노래는 가온방송(GBS)이 방영한 드라마이다."),
+    ]);
+    assert_eq!(answer(&linker, "방송사 GBS가 새 드라마를 내놓았다.", "GBS"), "가온방송");
+}
+
+#[test]
+fn a_city_is_a_place_and_a_poem_is_not() {
+    let linker = linker(&[("진주시", "경상남도에 있는 시이다."), ("진달래꽃", "김소월의 시이다.")]);
+    let kind = |id| linker.kind_of(linker.knowledge_base().find(id).unwrap()).unwrap();
+    assert_eq!([kind("진주시"), kind("진달래꽃")], [Some("place"), None]);
+}
+
+#[test]
 fn a_listed_name_is_found_whatever_is_stuck_to_it() {
     let linker = linker(&[("경복궁", "")]);
     for text in [

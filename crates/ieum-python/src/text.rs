@@ -36,6 +36,7 @@ pub(crate) struct Linked(
     Option<String>,
     Option<String>,
     f64,
+    f64,
     Option<String>,
     Option<String>,
     Option<String>,
@@ -148,12 +149,10 @@ impl Linker {
         let linker = self.0.clone();
         run(listener, move |progress| {
             each(("Linking", progress), &texts, |(text, spans)| {
-                let given = spans.iter().flatten().map(|&(start, end)| Mention {
-                    span: start..end,
-                    entity: None,
-                    kind: None,
-                    candidates: None,
-                });
+                let given = spans
+                    .iter()
+                    .flatten()
+                    .map(|&(start, end)| Mention { span: start..end, ..Mention::default() });
                 let document = Document { mentions: given.collect(), ..Document::plain(&**text) };
                 let linked = linker.link(document, Options { spans: spans.is_some(), top })?;
                 Ok(linked.mentions.into_iter().map(fields).collect())
@@ -165,7 +164,8 @@ impl Linker {
 fn fields(it: LinkedMention) -> Linked {
     let candidate = |it: Candidate| (it.entity, it.title, as_written(it.confidence));
     let candidates = it.candidates.into_iter().flatten().map(candidate).collect();
-    let [confidence, nil] = [it.confidence, it.nil_probability].map(as_written);
+    let [confidence, mention, nil] =
+        [it.confidence, it.mention_probability, it.nil_probability].map(as_written);
     Linked(
         it.start,
         it.end,
@@ -174,6 +174,7 @@ fn fields(it: LinkedMention) -> Linked {
         confidence,
         it.entity,
         it.title,
+        mention,
         nil,
         it.url,
         it.wikidata,

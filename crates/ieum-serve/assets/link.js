@@ -38,6 +38,7 @@ function showDetails(mention, mark) {
   const isAddress = /^https?:\/\//i.test(mention.url ?? "");
   const title = isAddress ? element("a", { href: mention.url, rel: "noreferrer" }, mention.title) : mention.title;
   const facts = [["Type", mention.type], ["Entity", mention.entity], ["Wikidata", mention.wikidata], ["Same as", mention.same_as]];
+  if (mention.mention_probability < 1) facts.push(["Chance that it is a mention", mention.mention_probability.toFixed(3)]);
   const described = ({ title, description = "" }) => element("span", {}, title, element("small", {}, description));
   const choices = mention.candidates.map((candidate) => [described(candidate), candidate.confidence]);
   choices.push(["NIL: not in the knowledge base", mention.nil_probability]);

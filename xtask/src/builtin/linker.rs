@@ -21,7 +21,7 @@ const SENTENCES_IN_A_TEXT: usize = 3;
 const FEWEST_CHINESE_TEXTS: usize = 3;
 /// Wikipedia's contexts outnumber the news, so only one in this many is taken.
 const NAMESAKES_STRIDE: usize = 3;
-const EPOCHS: usize = 8;
+const EPOCHS: usize = 20;
 
 fn knowledge_base(data: &Path, progress: &dyn Progress) -> Result<KnowledgeBase> {
     let files = TrainingFiles { entities: data.join("entities.jsonl"), ..TrainingFiles::default() };
@@ -46,15 +46,16 @@ pub(super) fn common_terms(sources: &crate::datasets::Sources) -> Result<Vec<u8>
 
 pub(super) fn scorer(data: &Path, progress: &dyn Progress) -> Result<Vec<u8>> {
     let kb = &knowledge_base(data, progress)?;
-    let read = |set: &str| -> Result<Vec<Example>> {
-        let examples = read_examples(&data.join(set).join("train.jsonl"), Encoding::default(), kb)?;
+    let read = |file: &str| -> Result<Vec<Example>> {
+        let examples = read_examples(&data.join(file), Encoding::default(), kb)?;
         Ok(examples.collect::<ieum::Result<_>>()?)
     };
-    let mut examples = read("news")?;
+    let mut examples = read("news/train.jsonl")?;
     let impostors = impostors::of(&examples, kb);
     examples.extend(impostors);
-    examples.extend(read("namesakes")?.into_iter().step_by(NAMESAKES_STRIDE));
-    let corpus = &Corpus::new(kb.clone(), &examples, &[])?;
+    examples.extend(read("namesakes/train.jsonl")?.into_iter().step_by(NAMESAKES_STRIDE));
+    // The dev file is only reported on.
+    let corpus = &Corpus::new(kb.clone(), &examples, &read("news/dev.jsonl")?)?;
     let settings = Settings { epochs: EPOCHS, ..Settings::default() };
     let training = Training { corpus, settings, device: &Device::Cpu.open()?, checkpoints: None };
     Ok(builtin::train_scorer(&training, |event| report(event, progress))?)

@@ -159,7 +159,7 @@ fn mentions(tokens: &[Token], spans: &[Range<usize>]) -> Vec<Mention> {
                 let is_nil = |id: &str| matches!(id, "NIL" | "--NME--");
                 let entity = token.entity.map(|id| (!is_nil(id)).then(|| id.into()));
                 let kind = (!kind.is_empty()).then(|| kind.into());
-                mentions.push(Mention { span: span.clone(), entity, kind, candidates: None });
+                mentions.push(Mention { span: span.clone(), entity, kind, ..Mention::default() });
             }
         }
         open = (!ends).then_some(kind);

@@ -25,7 +25,7 @@ pub struct Document {
 }
 
 /// A marked span.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mention {
     /// Code points of the text.
     pub span: Range<usize>,
@@ -35,6 +35,8 @@ pub struct Mention {
     pub kind: Option<String>,
     /// The ids of the candidates, where a linker listed them.
     pub candidates: Option<Vec<String>>,
+    /// Its `confidence`, where a linker gave one.
+    pub confidence: Option<f64>,
 }
 
 impl Document {
@@ -79,7 +81,8 @@ fn mention(value: Value) -> Result<Mention, Problem> {
     let listed = object.list("candidates")?;
     let candidates = listed.map(|listed| listed.into_iter().filter_map(candidate).collect());
     let kind = object.text("type")?.filter(|kind| !kind.trim().is_empty());
-    Ok(Mention { span, entity, kind, candidates })
+    let confidence = object.take("confidence").and_then(|value| value.as_f64());
+    Ok(Mention { span, entity, kind, candidates, confidence })
 }
 
 fn check_spans(text: &str, mentions: &[Mention]) -> Result<(), Problem> {

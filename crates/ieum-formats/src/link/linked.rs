@@ -35,8 +35,10 @@ pub struct LinkedMention {
     pub kind: String,
     /// The entity's id, or `None` for NIL.
     pub entity: Option<String>,
-    /// The chance that this answer is right, given that the span is a mention.
+    /// The chance that the span is a mention and that this answer is right.
     pub confidence: f32,
+    /// The chance that the span is a mention; one for a given span.
+    pub mention_probability: f32,
     /// The chance that the knowledge base lacks what the span mentions.
     pub nil_probability: f32,
     /// The entity's title.

@@ -173,6 +173,7 @@ impl Linker {
             kind: link.kind.clone(),
             entity: entity.as_ref().map(|entity| entity.id.into()),
             confidence: rounded(link.confidence()),
+            mention_probability: rounded(link.mention_probability),
             nil_probability: rounded(link.nil_probability),
             title: entity.as_ref().map(|entity| entity.name().into()),
             url: known(entity.as_ref().map(|entity| entity.url)),

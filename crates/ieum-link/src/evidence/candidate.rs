@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ieum_text::{Kind, is_hanzi};
+use ieum_text::{Kind, is_hanzi, romanise, sound_class};
 
 use super::context::{Context, Viewpoint};
 use super::{CandidateFeatures, Choice, FeatureExtractor, Profile, Typing};
@@ -119,6 +119,13 @@ fn name_features(subject: &Subject, kinds: Kinds, profile: &Profile) -> Candidat
             .any(|word| word.first() == key.first())
             .into(),
         by_apposition: by(Kinds::APPOSED),
+        title_rarity: profile.title_rarity,
+        by_gloss: by(Kinds::GLOSSED),
+        shared_sounds: if kinds.intersects(Kinds::SIMILAR | Kinds::PART) {
+            dice(&sounds(key), &sounds(&profile.key), 2)
+        } else {
+            0.0
+        },
         describes_span: profile.describes(Term::of(key)).into(),
         ends_alike: (key.last() == profile.key.last()).into(),
         has_description: (profile.length > 1).into(),
@@ -134,6 +141,10 @@ fn name_features(subject: &Subject, kinds: Kinds, profile: &Profile) -> Candidat
         description_length: (profile.length.clamp(20, 200) as f32 / 100.0).ln(),
         ..CandidateFeatures::default()
     }
+}
+
+fn sounds(key: &[char]) -> Vec<u8> {
+    romanise(key.iter().copied()).map(sound_class).collect()
 }
 
 /// An alias, the title without a legal form or punctuation, in Hanja, or among brackets.

@@ -112,10 +112,16 @@ features! {
         abbreviated_share = 0.0,
         /// The weight of the rarest word of its title that the text lacks. A country weighs little.
         omitted_rarity = 0.0,
+        /// That of the rarest word of its title: what other descriptions often name is well known.
+        title_rarity = 0.0,
         starts_alike = 0.0,
         ends_alike = 0.0,
         /// One of the two stands in brackets just after the other.
         by_apposition = 0.0,
+        /// A description gives the span as another name of it.
+        by_gloss = 0.0,
+        /// Of a guess: the runs of sounds that its title shares with the span, as two spellings of a foreign name do.
+        shared_sounds = 0.0,
         /// Its description uses the span.
         describes_span = 0.0,
         has_description = 0.0,

@@ -36,6 +36,8 @@ pub(crate) struct Profile {
     pub(crate) triples: usize,
     /// Each term once, with its weight.
     pub(crate) terms: Vec<(Term, f32, Place)>,
+    /// The weight of the rarest word of its name.
+    pub(crate) title_rarity: f32,
     /// The sum of the terms' squared weights.
     pub(crate) mass: f32,
     pub(crate) length: usize,
@@ -109,6 +111,7 @@ impl Profile {
         let guessed_kind = || {
             let qualifier = title[name.len()..].strip_suffix(&[')']).unwrap_or_default();
             (lexicon.kind_of(definition).or_else(|| lexicon.kind_of(qualifier)))
+                .or(lexicon.is_named_as_place(name, definition).then_some(Kind::Place))
                 .or(is_dated.then_some(Kind::Person))
                 .or_else(|| lexicon.kind_of(name))
         };
@@ -120,6 +123,10 @@ impl Profile {
             has_qualifier: name.len() < title.len(),
             is_human: is_dated || is_occupation,
             is_person: lexicon.is_native_name(name) && (is_dated || is_occupation),
+            title_rarity: grammar
+                .words(name)
+                .map(|word| vocabulary.weigh(Term::of(&name[word])).weight)
+                .fold(0.0, f32::max),
             mass: terms.iter().map(|(_, weight, _)| weight * weight).sum(),
             terms,
             length: text.len() - title.len(),

@@ -41,8 +41,9 @@ impl FeatureExtractor {
         } else if !has_direct {
             back_off(name, span, &self.dictionary);
         }
+        // One character is a short form far more often than it is a whole name.
         if matches!(typing.kind, Some(Kind::Place | Kind::Organisation))
-            && !self.names_one_of(name, typing.kind)?
+            && (name.key.len() == 1 || !self.names_one_of(name, typing.kind)?)
         {
             suggest_full_names(name, &self.dictionary);
         }
@@ -71,7 +72,14 @@ impl FeatureExtractor {
                 + 3.0 * (agrees - clashes)
                 + 0.7 * self.fame(found.entity)
                 + 4.0 * (found.links as f32).ln_1p()
-                + bonus(Kinds::IN_TEXT | Kinds::APPOSED | Kinds::RESPELT | Kinds::TITLE, 6.0)
+                + bonus(
+                    Kinds::IN_TEXT
+                        | Kinds::APPOSED
+                        | Kinds::RESPELT
+                        | Kinds::GLOSSED
+                        | Kinds::TITLE,
+                    6.0,
+                )
                 + bonus(Kinds::SPOTTED | Kinds::PART | Kinds::SIMILAR, 3.0))
         };
         let best = |group: &[Candidate], most: usize| -> Result<Vec<Candidate>> {

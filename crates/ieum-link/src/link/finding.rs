@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use ieum_graph::sigmoid;
-use ieum_names::{Finder, Reading};
+use ieum_names::{Calibration, Finder, Reading};
 use ieum_text::korean::{Normalised, Tail};
 use ieum_text::{Kind, Script};
 
@@ -15,8 +15,10 @@ use crate::evidence::{Mark, Profile, is_quoted};
 use crate::names::{Kinds, Mask, Spot, key, spot, spot_anywhere};
 use crate::text::{Sentence, Term, background, distinct_terms, sentences, terms};
 
-/// How much a title of the right kind adds to the logit of a span that the finder doubts.
-const KNOWN_NAME: f32 = 1.5;
+/// What a title of the right kind makes of the finder's chance, as dev sentences bear out.
+const KNOWN_NAME: Calibration = Calibration { slope: 1.25, intercept: 1.15 };
+/// A chosen list's title says more.
+const LISTED_NAME: f32 = 1.75;
 /// The commonness of a word in one description of ten thousand, and how sure the finder must be to
 /// call such a word a name against an encyclopaedia.
 pub(super) const COMMON: f32 = 4.0;
@@ -31,10 +33,10 @@ pub(super) struct Found {
 }
 
 /// A spot of the dictionary, in its sentence.
-struct Sighting<'a> {
+pub(super) struct Sighting<'a> {
     text: &'a [char],
     spot: &'a Spot,
-    key: &'a [char],
+    pub(super) key: &'a [char],
 }
 
 impl Linker {
@@ -65,9 +67,15 @@ impl Linker {
         {
             let mark = judged(&reading, normalised.source(spot.range.clone()));
             let key = &Vec::from_iter(key(&text[spot.range.clone()]));
-            let probability = self.mention_chance(&Sighting { text, spot: &spot, key }, &mark)?;
+            let sighting = &Sighting { text, spot: &spot, key };
+            let mut probability = self.mention_chance(sighting, &mark)?;
             if self.is_plain_word(key, &mark)? {
                 found.retain(|name| name.mark.span != mark.span || name.probability > SURE);
+            }
+            if let Some(most) = self.most_for_homonym(sighting, &mark)? {
+                let same = found.iter_mut().filter(|name| name.mark.span == mark.span);
+                same.for_each(|name| name.probability = most);
+                probability = probability.min(most);
             }
             found.extend((probability > threshold).then_some(Found { mark, probability }));
         }
@@ -100,25 +108,11 @@ impl Linker {
             let fit = profile
                 .kind
                 .map_or(deliberateness, |kind| f32::from(Kind::named(&mark.kind) == Some(kind)));
-            let odds = mark.chance / (1.0 - mark.chance).max(1e-6);
-            let as_name = fit * sigmoid(odds.ln() + KNOWN_NAME + deliberateness);
+            let intercept = KNOWN_NAME.intercept + LISTED_NAME * deliberateness;
+            let as_name = fit * Calibration { intercept, ..KNOWN_NAME }.apply(mark.chance);
             best = best.max(1.0 - (1.0 - as_name) * (1.0 - sigmoid(as_term)));
         }
         Ok(best)
-    }
-
-    /// Whether an encyclopaedia has a common word, which the finder takes for a name, as no such name.
-    fn is_plain_word(&self, key: &[char], mark: &Mark) -> Result<bool> {
-        let dictionary = &self.extractor.dictionary;
-        if mark.chance < 0.1
-            || dictionary.deliberateness > 0.0
-            || background::commonness(Term::of(key)) < COMMON
-        {
-            return Ok(false);
-        }
-        let name = dictionary.look_up(key.to_vec(), &Mask::default());
-        let Some(entity) = self.extractor.most_frequent(&name) else { return Ok(false) };
-        Ok(self.extractor.glance_at(entity)?.kind.is_none())
     }
 
     /// The logit that a spot means an entity of this kind, from its spelling and neighbours alone.
@@ -167,7 +161,11 @@ impl Linker {
     }
 
     /// The weights of the terms that an entity's text shares with the rest of the sentence.
-    fn support(&self, &Sighting { text, spot, .. }: &Sighting, profile: &Profile) -> f32 {
+    pub(super) fn support(
+        &self,
+        &Sighting { text, spot, .. }: &Sighting,
+        profile: &Profile,
+    ) -> f32 {
         const REACH: usize = 100;
         let Range { start, end } = spot.range;
         let sides =

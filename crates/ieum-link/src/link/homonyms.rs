@@ -1,25 +1,69 @@
-//! Given spans that are everyday words and merely spell a name: 인도, "pavement", beside India.
+//! Everyday words that merely spell a name: 인도, "pavement", beside India.
 //!
 //! A corpus gives spans only to what has an entity, so no scorer learns to doubt them.
 
+use ieum_names::train::USUAL_THRESHOLD;
 use ieum_text::Kind;
 
-use super::finding::COMMON;
+use super::finding::{COMMON, Sighting};
 use super::{Link, Linker};
-use crate::evidence::{Choice, ReadSpan};
+use crate::Result;
+use crate::evidence::{Choice, Mark, ReadSpan};
+use crate::names::{Kinds, Mask};
 use crate::text::{Term, Window, background};
 
 /// A longer word seldom has a second meaning.
 const LONGEST_HOMONYM: usize = 2;
+const MOST_MEANINGS: usize = 8;
+/// The finder's chance below which it has not taken a word for a name at all.
+const NOTICED: f32 = 0.1;
+/// Of the homonyms in dev sentences that the finder was sure of.
+const HOMONYMS_THAT_ARE_NAMES: f32 = 0.85;
+/// The weight of shared terms that settles what a sentence is about.
+const BORNE_OUT: f32 = 1.0;
 /// With fewer characters around it, as in a query, nothing shows how a word is used.
 const LEAST_CONTEXT: usize = 6;
-/// Below these, the finder sees no name, and the overlaps with a description are none to speak of.
-const UNSEEN: f32 = 0.15;
+/// Below this, the overlaps with a description are none to speak of.
 const FAINT_OVERLAP: f32 = 0.15;
 /// The most chance that is left to a name that nothing bears out.
 const UNSUPPORTED: f32 = 0.4;
 
 impl Linker {
+    /// Whether an encyclopaedia has a common word, which the finder takes for a name, as no such name.
+    pub(super) fn is_plain_word(&self, key: &[char], mark: &Mark) -> Result<bool> {
+        let dictionary = &self.extractor.dictionary;
+        if mark.chance < NOTICED
+            || dictionary.deliberateness > 0.0
+            || background::commonness(Term::of(key)) < COMMON
+        {
+            return Ok(false);
+        }
+        let name = dictionary.look_up(key.to_vec(), &Mask::default());
+        let Some(entity) = self.extractor.most_frequent(&name) else { return Ok(false) };
+        Ok(self.extractor.glance_at(entity)?.kind.is_none())
+    }
+
+    /// The most chance of being a mention for a short name that an encyclopaedia also has as a
+    /// plain thing, as 대구 is a city and a fish, in a sentence that bears out none of its entities.
+    pub(super) fn most_for_homonym(&self, sighting: &Sighting, mark: &Mark) -> Result<Option<f32>> {
+        let dictionary = &self.extractor.dictionary;
+        let is_long = sighting.key.len() > LONGEST_HOMONYM;
+        if is_long || mark.chance < NOTICED || dictionary.deliberateness > 0.5 {
+            return Ok(None);
+        }
+        let (name, mut is_also_a_word) =
+            (dictionary.look_up(sighting.key.to_vec(), &Mask::default()), false);
+        for bearer in name.direct().take(MOST_MEANINGS) {
+            let profile = self.extractor.glance_at(bearer.entity)?;
+            if dictionary.is_added(bearer.entity) || self.support(sighting, &profile) > BORNE_OUT {
+                return Ok(None);
+            }
+            is_also_a_word |=
+                profile.kind.is_none() && bearer.kinds.intersects(Kinds::TITLE | Kinds::BASE);
+        }
+        Ok(is_also_a_word.then_some(HOMONYMS_THAT_ARE_NAMES * mark.chance))
+    }
+
     /// Moves most of the chance of a person, place or organisation to NIL, if the span is used as a
     /// plain word and the text shares nothing with that entity's description.
     pub(super) fn doubt_homonym(&self, window: &Window, span: &ReadSpan, link: &mut Link) {
@@ -48,7 +92,7 @@ impl Linker {
         ReadSpan { key, features, .. }: &ReadSpan,
     ) -> bool {
         key.len() <= LONGEST_HOMONYM
-            && features.as_person + features.as_place + features.as_organisation < UNSEEN
+            && features.as_person + features.as_place + features.as_organisation < USUAL_THRESHOLD
             && background::commonness(Term::of(key)) > COMMON
             && window.text.chars().nth(key.len() + LEAST_CONTEXT - 1).is_some()
             // The article on singers is taken for a person's, and 가수 does mean it.

@@ -57,8 +57,13 @@ impl Link {
         best.map(|&(entity, _)| entity)
     }
 
-    /// The chance that [`entity`](Self::entity) is right.
+    /// The chance that the span is a mention and that [`entity`](Self::entity) is right.
     pub fn confidence(&self) -> f32 {
+        self.mention_probability * self.chance_of_answer()
+    }
+
+    /// The chance that [`entity`](Self::entity) is right, if the span is a mention.
+    fn chance_of_answer(&self) -> f32 {
         self.candidates.first().map_or(0.0, |&(_, chance)| chance).max(self.nil_probability)
     }
 

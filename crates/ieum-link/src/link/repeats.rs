@@ -16,7 +16,7 @@ use crate::text::{Term, Window};
 const SETTLED: f32 = 0.6;
 
 fn is_settled(link: &Link) -> bool {
-    link.entity().is_some() && link.confidence() >= SETTLED
+    link.entity().is_some() && link.chance_of_answer() >= SETTLED
 }
 
 /// Where a name was linked: the position in the document and the link's number, in order.

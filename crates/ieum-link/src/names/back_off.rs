@@ -85,7 +85,7 @@ fn similar_titles(key: &[char], dictionary: &Dictionary) -> Vec<u32> {
 }
 
 /// Dice's coefficient of two keys' runs of `n` characters.
-pub(crate) fn dice(a: &[char], b: &[char], n: usize) -> f32 {
+pub(crate) fn dice<T: PartialEq>(a: &[T], b: &[T], n: usize) -> f32 {
     if a == b {
         return 1.0;
     }

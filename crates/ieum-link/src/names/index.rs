@@ -9,6 +9,7 @@ use ieum_text::{
 };
 use rayon::prelude::*;
 
+use super::glosses::{Glossary, attested};
 use crate::Result;
 
 /// How many entities a name keeps besides those that it names exactly.
@@ -17,7 +18,7 @@ const MOST_INEXACT: usize = 24;
 const MOST_TITLES_PER_GRAM: usize = 1500;
 
 bitflags::bitflags! {
-    /// How a name relates to an entity. The lower the bit, the closer.
+    /// How a name relates to an entity.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Kinds: u32 {
         /// Its whole title.
@@ -32,6 +33,8 @@ bitflags::bitflags! {
         const LAST_WORDS = 1 << 5;
         const FIRST_WORDS = 1 << 6;
         const INNER_WORD = 1 << 7;
+        /// A description gives it as another name.
+        const GLOSSED = 1 << 15;
 
         // The rest are never stored.
         /// Training linked the name to it.
@@ -105,7 +108,7 @@ pub fn index_entities(mut shard: ShardBuilder) -> Result<Segment> {
         let all = entities.par_iter().enumerate().map(|(at, entity)| (at as u32, entity));
         all.filter(|&(at, _)| !shard.is_removed(at))
     };
-    let mut names: Vec<(Box<str>, [u32; 2])> = numbered()
+    let mut names: Vec<Entry> = numbered()
         .flat_map_iter(|(at, entity)| {
             names_of(entity, language.grammar())
                 .into_iter()
@@ -113,11 +116,14 @@ pub fn index_entities(mut shard: ShardBuilder) -> Result<Segment> {
         })
         .collect();
     let rank = |&[entity, kinds]: &[u32; 2]| {
-        let is_spotted = Kinds::from_bits_retain(kinds).intersects(Kinds::SPOTTED);
+        let is_spotted = Kinds::from_bits_retain(kinds).intersects(Kinds::SPOTTED | Kinds::GLOSSED);
         let popularity = entities[entity as usize].popularity.unwrap_or(0.0);
         (!is_exact(kinds), !is_spotted, Reverse(popularity.to_bits()), entity)
     };
-    names.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
+    let order = |a: &Entry, b: &Entry| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1)));
+    names.par_sort_unstable_by(order);
+    add_glosses(&mut names, numbered(), language.grammar());
+    names.par_sort_by(order);
     let names: Vec<_> = (names.chunk_by(|a, b| a.0 == b.0))
         .flat_map(|group| {
             let exact = group.partition_point(|(_, [_, kinds])| is_exact(*kinds));
@@ -138,6 +144,37 @@ pub fn index_entities(mut shard: ShardBuilder) -> Result<Segment> {
     let grams: Vec<_> =
         groups.iter().flat_map(|(gram, group)| group.iter().map(move |g| (gram, g.1))).collect();
     Ok(shard.build(&names, &grams)?)
+}
+
+/// A key, its entity and the bits of its [`Kinds`].
+type Entry = (Box<str>, [u32; 2]);
+
+/// Marks or appends what the descriptions call the entities. `names` must be in order.
+fn add_glosses<'a>(
+    names: &mut Vec<Entry>,
+    entities: impl ParallelIterator<Item = (u32, &'a Entity)>,
+    grammar: &dyn Grammar,
+) {
+    let bearers = |names: &[Entry], key: &str| {
+        let first = names.partition_point(|it| &*it.0 < key);
+        first..first + names[first..].iter().take_while(|it| &*it.0 == key).count()
+    };
+    let titled = |key: &str| {
+        let exact = names[bearers(names, key)].iter().map(|it| it.1).filter(|it| is_exact(it[1]));
+        exact.min_by_key(|[_, kinds]| kinds & Kinds::TITLE.bits() == 0).map(|[entity, _]| entity)
+    };
+    let glossary = Glossary { grammar, titled };
+    let glosses = entities.flat_map_iter(|(at, entity)| glossary.read(at, &entity.description));
+    let mut new = Vec::new();
+    for (key, entity) in attested(glosses.collect()) {
+        let range = bearers(names, &key);
+        match names[range].iter_mut().find(|it| it.1[0] == entity) {
+            Some((_, [_, kinds])) if is_exact(*kinds) => {}
+            Some((_, [_, kinds])) => *kinds |= Kinds::GLOSSED.bits(),
+            None => new.push((key.into(), [entity, Kinds::GLOSSED.bits()])),
+        }
+    }
+    names.extend(new);
 }
 
 fn is_exact(kinds: u32) -> bool {

@@ -5,6 +5,7 @@ mod anchors;
 mod back_off;
 mod described;
 mod dictionary;
+mod glosses;
 mod index;
 mod spotting;
 

@@ -146,8 +146,10 @@ impl<'a> Trainer<'a> {
             let share = if standing.epochs == 1 { 1.0 } else { 0.5 };
             mean_weights = blend(&mean_weights, &weights, share)?;
             let scores = self.calibrate(&mean_weights, dev)?.map(|(_, scores)| scores);
-            let telling =
-                scores.filter(|scores| scores.given.answers.expected >= FEWEST_DEV_MENTIONS);
+            // The built-in scorer gains less in an epoch than a dev score swings, so it has them all.
+            let telling = scores.filter(|scores| {
+                self.goal == Goal::Linker && scores.given.answers.expected >= FEWEST_DEV_MENTIONS
+            });
             if telling.is_none_or(|scores| merit(&scores) > standing.best_merit) {
                 standing.best_epoch = standing.epochs;
                 standing.best_merit = telling.map_or(0.0, |scores| merit(&scores));

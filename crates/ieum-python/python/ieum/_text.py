@@ -43,10 +43,11 @@ class Mention(NamedTuple):
     type: str
     """`person`, `place`, `organisation`, `other`, or a type of your own."""
     confidence: float
-    """The chance that `entity` is right."""
+    """The chance that the span is a mention and that `entity` is right."""
     entity: str | None
     """The entity's id, or `None` for something that the linker does not know."""
     title: str | None
+    mention_probability: float
     nil_probability: float
     url: str | None
     wikidata: str | None

@@ -23,6 +23,12 @@ pub struct Lexicon {
     pub(super) private: Endings<()>,
     /// Words that bring one more name, with commas between them.
     pub(super) alias_words: &'static str,
+    /// Likewise, those that open a bracket with a former, a later or a shorter name.
+    pub gloss_words: &'static str,
+    /// And those after which a description gives another name of its subject.
+    pub naming_words: &'static str,
+    /// Characters that end the name of a place and also stand alone as the word for its kind.
+    pub(super) units: &'static str,
     /// Everyday nouns, with spaces between them. A list of entities that has most is an encyclopaedia.
     pub everyday: &'static str,
     /// What follows the number of a year, a month and a day.
@@ -84,6 +90,12 @@ impl Lexicon {
     /// Whether a word says that the name after it is a private person's or a small business's.
     pub fn is_private(&self, word: &[char]) -> bool {
         self.private.of(word).is_some()
+    }
+
+    /// Whether a name ends in the very word that its definition does, and that is a kind of place:
+    /// 진주시 is a 시, which alone might be a poem.
+    pub fn is_named_as_place(&self, name: &[char], definition: &[char]) -> bool {
+        matches!((name, definition), ([_, .., a], [.., ' ', b]) if a == b && self.units.contains(*a))
     }
 
     /// The kind of thing that a noun is a word for, going by how it ends.
