@@ -18,6 +18,12 @@ fn linker(entities: &[(&str, &str)]) -> Linker {
         .unwrap()
 }
 
+/// Enough everyday words that a list of entities passes for an encyclopaedia.
+fn encyclopaedia() -> Vec<(&'static str, &'static str)> {
+    let words = "날씨 바람 사람 시간 영화 음식 학교 가족 사랑 음악 나무 바다 하늘".split(' ');
+    words.map(|word| (word, "흔히 쓰는 말이다.")).collect()
+}
+
 fn kinds(linker: &Linker, text: &str) -> Vec<String> {
     linker.link(text).unwrap().into_iter().map(|link| link.kind).collect()
 }
@@ -56,8 +62,7 @@ fn an_encyclopaedias_everyday_words_are_no_mentions() {
 
 #[test]
 fn a_given_word_that_only_spells_a_famous_name_is_nil() {
-    let words = "날씨 바람 사람 시간 영화 음식 학교 가족 사랑 음악 나무 바다 하늘".split(' ');
-    let mut entities = Vec::from_iter(words.map(|word| (word, "흔히 쓰는 말이다.")));
+    let mut entities = encyclopaedia();
     entities.push(("인도", "인도는 남아시아에 있는 국가이다."));
     entities.push(("장면", "장면(1899년 ~ 1966년)은 국무총리를 지낸 정치인이다."));
     let linker = linker(&entities);
@@ -75,8 +80,7 @@ fn a_given_word_that_only_spells_a_famous_name_is_nil() {
 
 #[test]
 fn a_found_word_that_only_spells_a_famous_name_is_no_sure_link() {
-    let words = "날씨 바람 사람 시간 영화 음식 학교 가족 사랑 음악 나무 바다 하늘".split(' ');
-    let mut entities = Vec::from_iter(words.map(|word| (word, "흔히 쓰는 말이다.")));
+    let mut entities = encyclopaedia();
     entities.push(("인도", "인도는 남아시아에 있는 국가이다."));
     entities.push(("인도 (법률)", "인도는 물건을 넘겨주는 것이다."));
     let linker = linker(&entities);
@@ -86,6 +90,15 @@ fn a_found_word_that_only_spells_a_famous_name_is_no_sure_link() {
     };
     assert!(confidence("차가 인도와 차도 사이에 섰다.") < 0.7);
     assert!(confidence("남아시아 국가인 인도와 파키스탄이 국경에서 충돌했다.") > 0.8);
+}
+
+#[test]
+fn a_city_is_found_though_its_name_is_mostly_a_plain_word() {
+    let mut entities = encyclopaedia();
+    entities
+        .extend([("구미", "음식을 먹고 싶은 마음이다."), ("구미시", "경상북도에 있는 시이다.")]);
+    let found = linked(&linker(&entities), "한전은 진주와 구미에 변전소를 짓는다고 보고했다.");
+    assert!(found.iter().any(|it| it.starts_with("구미=")), "{found:?}");
 }
 
 #[test]

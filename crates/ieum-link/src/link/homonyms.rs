@@ -9,7 +9,7 @@ use super::finding::{COMMON, Sighting};
 use super::{Link, Linker};
 use crate::Result;
 use crate::evidence::{Choice, Mark, ReadSpan};
-use crate::names::{Kinds, Mask};
+use crate::names::{Candidate, Kinds, Mask};
 use crate::text::{Term, Window, background};
 
 /// A longer word seldom has a second meaning.
@@ -40,6 +40,15 @@ impl Linker {
         }
         let name = dictionary.look_up(key.to_vec(), &Mask::default());
         let Some(entity) = self.extractor.most_frequent(&name) else { return Ok(false) };
+        // 화성 is mostly the planet, but it is also short for a city.
+        let is_short_form =
+            |it: &&Candidate| it.kinds.intersects(Kinds::SHORTENED | Kinds::GLOSSED);
+        for bearer in name.candidates.iter().filter(is_short_form).take(MOST_MEANINGS) {
+            let kind = self.extractor.glance_at(bearer.entity)?.kind;
+            if kind.is_some() && kind == Kind::named(&mark.kind) {
+                return Ok(false);
+            }
+        }
         Ok(self.extractor.glance_at(entity)?.kind.is_none())
     }
 
