@@ -87,3 +87,56 @@ fn a_graph_has_a_node_for_each_thing_and_reads_back_alike_in_every_form() {
         assert!(merged.contains(&statement), "{merged}");
     }
 }
+
+#[test]
+fn values_keep_their_datatypes_and_languages_and_labels_their_predicates() {
+    let sandbox = Sandbox::new();
+    let statements = [
+        r#"<http://l/founded> "1394"^^<http://www.w3.org/2001/XMLSchema#gYear> ."#,
+        r#"<http://l/area> "605"^^<http://l/squareKilometre> ."#,
+        r#"<http://l/motto> "마음이 모이면"@ko ."#,
+        r#"<http://www.w3.org/2004/02/skos/core#altLabel> "한양"@ko ."#,
+    ]
+    .map(|rest| format!("<http://l/1> {rest}\n"));
+    sandbox.write("l.nt", statements.concat());
+    sandbox.write("r.csv", "id,name,note\nx,서울,a|b\n");
+    sandbox.write("m.tsv", "http://l/1\tx\n");
+    for file in ["g.nt", "g.csv"] {
+        sandbox.run(&format!("merge l.nt r.csv --matches m.tsv --out {file}"));
+    }
+    let (graph, table) = (sandbox.read("g.nt"), sandbox.read("g.csv"));
+    assert!(statements.iter().all(|statement| graph.contains(statement)), "{graph}");
+    let row = r#""""605""^^<http://l/squareKilometre>",1394,마음이 모이면,한양|서울,"""a|b""""#;
+    assert!(table.trim_end().ends_with(row), "{table}");
+}
+
+#[test]
+fn the_further_columns_of_edges_stay_with_their_rows() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "l.csv",
+        "source,target,type,amount,day\na,b,paid,5,1일\na,c,paid,,2일\na,b,paid,7,3일\n",
+    );
+    sandbox.write("r.csv", "source,target,type,amount\nx,y,paid,9\n");
+    sandbox.write("m.tsv", "a\tx\nc\ty\n");
+    let notes = sandbox.run("merge l.csv r.csv --matches m.tsv --out g.csv").notes;
+    assert!(!notes.contains("ignored"), "{notes}");
+    let table = sandbox.read("g.csv");
+    let lines = Vec::from_iter(table.lines());
+    assert_eq!(lines[0], "left_id,right_id,confidence,paid,paid.to,paid.amount,paid.day");
+    assert_eq!(lines[1], "a,x,1,b|c,b|c|b|c,5||7|9,1일|2일|3일|");
+
+    sandbox.run("merge l.csv r.csv --matches m.tsv --out g.nt");
+    let graph = sandbox.read("g.nt");
+    let last = graph.lines().filter_map(|line| line.strip_prefix("<urn:ieum:node:edge%3A4> "));
+    let rdf = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#";
+    assert_eq!(
+        Vec::from_iter(last),
+        [
+            r#"<urn:ieum:property:amount> "9" ."#.into(),
+            format!("{rdf}object> <urn:ieum:node:c> ."),
+            format!("{rdf}predicate> <urn:ieum:property:paid> ."),
+            format!("{rdf}subject> <urn:ieum:node:a> ."),
+        ]
+    );
+}

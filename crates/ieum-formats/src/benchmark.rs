@@ -109,7 +109,11 @@ fn read_attributes(mut input: Input, graph: &mut GraphBuilder) -> Result<()> {
                 let (text, end) = literal.unwrap_or((value, ""));
                 let language =
                     end.strip_prefix('@').unwrap_or_default().trim_end_matches([' ', '.']);
-                literals.add(id, key, (text, language), graph);
+                if literals.is_label(key) {
+                    graph.add_label_in(id, text, language);
+                } else {
+                    graph.add_attribute(id, key, text);
+                }
             }
             [id, _] => graph.add_entity(id),
             _ if line.trim().is_empty() => {}

@@ -10,11 +10,11 @@ use crate::cells::Cells;
 use crate::columns::graph::{EdgeColumns, GraphColumns};
 use crate::columns::records::{Key, RecordColumns, how_to_name_id};
 use crate::columns::{Column, Purpose};
-use crate::rdf::{Literals, literal_in_cell};
+use crate::rdf::{Literals, literal_in_cell, tag_of};
 use crate::reading::quoted;
 use crate::source::{Source, TableSource};
 use crate::table::{Needs, Refusal, Table, check_ids};
-use crate::{Error, Input, ReadOptions, Reading, Result, rdf, wikidata};
+use crate::{DetailedEdge, EdgeDetails, Error, Input, ReadOptions, Reading, Result, rdf, wikidata};
 
 /// The relation of the edges of a table that names none.
 const ANY_RELATION: &str = "related";
@@ -82,18 +82,33 @@ fn add_rows(
     options: &ReadOptions,
     graph: &mut GraphBuilder,
 ) -> Result<Reading> {
-    table.explain(columns.describe(&table.sample));
+    let (meaning, mut ignored) = columns.describe(&table.sample);
+    let further = if options.is_verbatim { columns.further(&table.sample) } else { Vec::new() };
+    let further_names = Vec::from_iter(further.iter().map(|&at| table.sample.name(at)));
+    ignored.retain(|name| !further_names.contains(name));
+    table.explain((meaning, ignored));
     if let GraphColumns::Records(records) | GraphColumns::Both(_, records) = columns {
         table.name_columns(&records.labels);
     }
     let header = table.sample.header.clone();
     let is_sparql = !header.is_empty() && header.iter().all(|it| it.written.starts_with('?'));
-    let (literals, seen, ends) = Default::default();
-    let mut rows =
-        RowAdder { graph, header: &header, options, is_sparql, literals, seen, ends, count: 0 };
+    let (literals, seen, ends, detailed, count) = Default::default();
+    let header = &*header;
+    let mut rows = RowAdder {
+        graph,
+        header,
+        options,
+        is_sparql,
+        literals,
+        seen,
+        ends,
+        further,
+        detailed,
+        count,
+    };
     let cells = if matches!(columns, GraphColumns::Edges(_)) { 0 } else { header.len() };
     let needs = Needs { described: "head, relation and tail", ids: &[], cells };
-    match columns {
+    let mut reading = match columns {
         GraphColumns::Edges(edges) => {
             let needs = Needs { ids: &edges.used(), ..needs };
             table.read(needs, |row, _, _| rows.add_edge(edges, row))
@@ -108,7 +123,10 @@ fn add_rows(
             check_ids(row, &Needs { ids: &edges.used(), ..needs })?;
             rows.add_edge(edges, row)
         }),
-    }
+    }?;
+    reading.label_columns.extend(rows.literals.label_predicates());
+    reading.edge_details = EdgeDetails { columns: further_names, rows: rows.detailed };
+    Ok(reading)
 }
 
 struct RowAdder<'a> {
@@ -121,6 +139,9 @@ struct RowAdder<'a> {
     seen: Vec<bool>,
     /// The ids of the heads and of the tails, where those are in different id spaces.
     ends: [HashSet<String>; 2],
+    /// The columns that are kept beside an edge's own, and the rows that have something in them.
+    further: Vec<usize>,
+    detailed: Vec<DetailedEdge>,
     count: u64,
 }
 
@@ -131,12 +152,26 @@ impl RowAdder<'_> {
         let relation = columns.relation.map_or(ANY_RELATION, |at| row.get(at));
         // SPARQL writes numbers bare.
         let is_bare = self.is_sparql && is_bracketed(head) && !tail.starts_with(['<', '_']);
-        match literal_in_cell(tail, is_bracketed(head)) {
+        let literal = literal_in_cell(tail, is_bracketed(head));
+        match &literal {
             Some(literal) => {
-                self.literals.add_literal(head, relation, &literal, self.options, self.graph)
+                self.literals.add_literal(head, relation, literal, self.options, self.graph)
             }
             None if is_bare => self.graph.add_attribute(head, relation, tail),
             None => self.graph.add_triple(head, relation, tail),
+        }
+        let further = self.further.iter().enumerate();
+        let values =
+            further.flat_map(|(place, &at)| row.values(at).map(move |it| (place, it.into())));
+        let values = Box::from_iter(values);
+        if !values.is_empty() {
+            self.detailed.push(DetailedEdge {
+                head: head.into(),
+                relation: relation.into(),
+                tail: literal.as_ref().map_or(tail, |it| it.value()).into(),
+                tail_tag: literal.as_ref().map(tag_of).or(is_bare.then_some("")).map(Box::from),
+                values,
+            });
         }
         Ok(self.graph.check_size()?)
     }
@@ -196,14 +231,11 @@ impl RowAdder<'_> {
                 if is_label {
                     self.graph.add_label_in(id, text, language);
                 }
-                if (!is_label || self.options.keeps_label_columns)
-                    && self.options.keeps_language(language)
+                if (!is_label || self.options.is_verbatim) && self.options.keeps_language(language)
                 {
-                    self.graph.add_attribute(
-                        id,
-                        name,
-                        if has_terms { unbracketed(text) } else { text },
-                    );
+                    let text = if has_terms { unbracketed(text) } else { text };
+                    let tag = literal.as_ref().map_or("", tag_of);
+                    self.graph.add_tagged_attribute(id, name, text, tag);
                 }
             }
         }

@@ -9,11 +9,17 @@ use oxrdf::{Literal, NamedNode, Term, TripleRef};
 use oxrdfio::{RdfFormat, RdfSerializer};
 
 use crate::matches::iri::iri_in;
+use crate::rdf::tagged_literal;
 use crate::{Sheet, TableFormat, Value, format_extension};
 
 /// The namespaces of the ids, and of the relations and columns, that are no IRIs.
 const NODES: &str = "urn:ieum:node:";
 const PROPERTIES: &str = "urn:ieum:property:";
+
+/// A relation or a column, as RDF names it.
+pub fn property_iri(name: &str) -> String {
+    iri_in(PROPERTIES, name)
+}
 
 /// A form in which a graph is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,15 +59,10 @@ impl GraphFormat {
 /// A label has no property.
 fn statements(graph: &Graph) -> impl Iterator<Item = (&str, Option<&str>, Object<'_>)> {
     (0..graph.entity_count() as u32).flat_map(move |entity| {
-        let labels = graph.tagged_labels(entity).map(|(label, tag)| {
-            let tagged = Literal::new_language_tagged_literal(label, tag);
-            (None, Object::Text(tagged.unwrap_or_else(|_| Literal::new_simple_literal(label))))
-        });
-        let attributes = graph.attributes(entity).map(move |(key, value)| {
-            (
-                Some(graph.attribute_keys().get(key as usize)),
-                Object::Text(Literal::new_simple_literal(value)),
-            )
+        let text = |text, tag| Object::Text(tagged_literal(text, tag));
+        let labels = graph.tagged_labels(entity).map(move |(label, tag)| (None, text(label, tag)));
+        let attributes = graph.tagged_attributes(entity).map(move |(key, value, tag)| {
+            (Some(graph.attribute_keys().get(key as usize)), text(value, tag))
         });
         let later = &graph.triples()[graph.triples().partition_point(|it| it[0] < entity)..];
         let edges =
@@ -80,7 +81,7 @@ fn table(graph: &Graph) -> Sheet<'_> {
     let rows = statements(graph).map(|(head, property, object)| {
         let tail = match object {
             Object::Entity(id) => id.into(),
-            Object::Text(text) if text.language().is_some() => text.to_string().into(),
+            Object::Text(text) if text.datatype() != xsd::STRING => text.to_string().into(),
             Object::Text(text) => format!("{text}^^{}", xsd::STRING).into(),
         };
         [head.into(), property.unwrap_or("label").into(), tail].map(Value::Text)
@@ -98,7 +99,11 @@ fn write_rdf(graph: &Graph, format: RdfFormat, out: &mut dyn Write) -> io::Resul
         serializer = serializer.with_prefix(prefix, namespace).map_err(io::Error::other)?;
     }
     let mut writer = serializer.for_writer(out);
-    let node = |id, namespace| NamedNode::new_unchecked(iri_in(namespace, id));
+    // A property is a node too, where something is said of a statement.
+    let node = |id: &str, namespace| {
+        let property = id.starts_with(PROPERTIES).then(|| NamedNode::new(id).ok()).flatten();
+        property.unwrap_or_else(|| NamedNode::new_unchecked(iri_in(namespace, id)))
+    };
     for (subject, property, object) in statements(graph) {
         let property = property.map_or(rdfs::LABEL.into_owned(), |name| node(name, PROPERTIES));
         let object: Term = match object {

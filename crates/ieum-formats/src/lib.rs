@@ -15,6 +15,7 @@ mod benchmark;
 mod cells;
 mod columns;
 mod compression;
+mod edge_details;
 mod error;
 mod graph;
 mod graph_writer;
@@ -33,9 +34,10 @@ mod wikidata;
 
 pub use benchmark::{Benchmark, read_benchmark};
 pub use compression::{format_extension, open_decompressed, write_compressed};
+pub use edge_details::{DetailedEdge, EdgeDetails};
 pub use error::{Error, Result};
 pub use graph::{read_graph, read_records, read_triples};
-pub use graph_writer::GraphFormat;
+pub use graph_writer::{GraphFormat, property_iri};
 pub use input::{Encoding, Input, MAX_LINE_BYTES};
 pub use lists::{Membership, read_clusters, read_ids, read_labels};
 pub use matches::{
@@ -43,5 +45,6 @@ pub use matches::{
 };
 pub use narrow::narrow;
 pub use options::ReadOptions;
+pub use rdf::tagged_literal_in_cell;
 pub use reading::{Reading, Tally};
 pub use table::{Frame, Sheet, TableFormat, Value, seed_cell, tsv_cell};

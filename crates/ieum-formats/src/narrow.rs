@@ -69,9 +69,7 @@ pub(crate) fn copy_entities(
         for (label, tag) in graph.tagged_labels(entity).filter(|it| options.keeps_language(it.1)) {
             copy.add_label_in(id, label, tag);
         }
-        for (key, value) in graph.attributes(entity) {
-            copy.add_attribute(id, graph.attribute_keys().get(key as usize), value);
-        }
+        copy.add_attributes(id, (graph, entity), |_| true);
     }
 }
 

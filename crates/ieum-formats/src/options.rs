@@ -19,8 +19,9 @@ pub struct ReadOptions {
     pub languages: Vec<String>,
     /// Keep only the entities of these classes.
     pub classes: Vec<String>,
-    /// Add the columns of labels as attributes too, so that the table can be written out again.
-    pub keeps_label_columns: bool,
+    /// Keep what it takes to write the file out again: labels as attributes too, under their
+    /// columns or predicates, and the [further columns of edges](crate::EdgeDetails).
+    pub is_verbatim: bool,
     /// Count the lines that cannot be read, and go on.
     pub skip_bad_lines: bool,
     /// How the flags that set these begin, such as `--left-`, so that an error can name the one

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Error, ReadOptions, Result};
+use crate::{EdgeDetails, Error, ReadOptions, Result};
 
 /// More names than this are only counted.
 const MOST_LISTED: usize = 8;
@@ -16,8 +16,10 @@ pub struct Reading {
     pub remarks: Vec<String>,
     /// The names of the columns of a table of records, in their order.
     pub columns: Vec<String>,
-    /// Those that were read as labels.
+    /// The columns, or the predicates, that were read as labels.
     pub label_columns: Vec<String>,
+    /// The further columns of edges, if the options keep them.
+    pub edge_details: EdgeDetails,
     /// The columns or fields that were not read.
     pub ignored: Vec<String>,
     /// The rows whose id an earlier row has.

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use ieum_formats::{Encoding, ReadOptions, Reading, narrow, read_graph, read_labels, read_records};
+use ieum_formats::{EdgeDetails, Encoding, ReadOptions, Reading};
+use ieum_formats::{narrow, read_graph, read_labels, read_records};
 use ieum_graph::Connectivity;
 use ieum_store::{Graph, GraphBuilder};
 use serde::Serialize;
@@ -65,12 +66,12 @@ impl GraphFiles {
     pub(crate) fn read(&self, progress: &dyn Progress) -> Result<Source> {
         let (mut builder, mut columns, mut label_columns) =
             (GraphBuilder::default(), Vec::new(), Vec::new());
+        let mut edge_details = EdgeDetails::default();
         let mut note = |reading: Reading| {
             progress.note(&reading.to_string());
             columns.extend(reading.columns);
-            label_columns.extend(
-                reading.label_columns.into_iter().filter(|_| self.options.keeps_label_columns),
-            );
+            label_columns
+                .extend(reading.label_columns.into_iter().filter(|_| self.options.is_verbatim));
         };
         let options = ReadOptions { encoding: self.encoding, ..self.options.clone() };
         if options.frame.is_none() && self.graph.is_dir() {
@@ -84,10 +85,12 @@ impl GraphFiles {
             }
             builder.add_graph(&stored);
         } else {
-            note(read_graph(&self.graph, options, &mut builder)?);
+            let mut reading = read_graph(&self.graph, options, &mut builder)?;
+            edge_details = std::mem::take(&mut reading.edge_details);
+            note(reading);
         }
-        let ReadOptions { skip_bad_lines, keeps_label_columns, .. } = self.options;
-        let options = ReadOptions { skip_bad_lines, keeps_label_columns, ..self.encoding.into() };
+        let ReadOptions { skip_bad_lines, is_verbatim, .. } = self.options;
+        let options = ReadOptions { skip_bad_lines, is_verbatim, ..self.encoding.into() };
         for path in &self.labels {
             note(read_labels(path, &options, &mut builder)?);
         }
@@ -95,7 +98,7 @@ impl GraphFiles {
             note(read_records(path, &options, &mut builder)?);
         }
         let (graph, order) = builder.build_in_order()?;
-        Ok(Source { verbatim: graph.clone(), graph, order, columns, label_columns })
+        Ok(Source { verbatim: graph.clone(), graph, order, columns, label_columns, edge_details })
     }
 }
 
@@ -110,13 +113,14 @@ pub struct Source {
     pub(crate) order: Vec<u32>,
     pub(crate) columns: Vec<String>,
     pub(crate) label_columns: Vec<String>,
+    pub(crate) edge_details: EdgeDetails,
 }
 
 impl From<Graph> for Source {
     fn from(graph: Graph) -> Self {
-        let (order, columns, label_columns) =
-            ((0..graph.entity_count() as u32).collect(), Vec::new(), Vec::new());
-        Self { verbatim: graph.clone(), graph, order, columns, label_columns }
+        let order = (0..graph.entity_count() as u32).collect();
+        let (columns, label_columns, edge_details) = Default::default();
+        Self { verbatim: graph.clone(), graph, order, columns, label_columns, edge_details }
     }
 }
 

@@ -25,17 +25,45 @@ pub struct Graph {
     labels: Strings,
     /// Absent where no label has a language, as in every store of format 1.
     tags: Option<Tags>,
+    /// Absent where no value has a language or a datatype.
+    value_tags: Option<Tags>,
     keys: Strings,
     attribute_offsets: Block<u32>,
     attribute_keys: Block<u32>,
     attribute_values: Strings,
 }
 
+/// The blocks of the tags' names and of their pairs, for labels and for attribute values.
+pub(crate) const LABEL_TAGS: [&str; 2] = ["languages", "tags"];
+pub(crate) const VALUE_TAGS: [&str; 2] = ["value_types", "value_tags"];
+
 #[derive(Clone, Debug)]
 struct Tags {
-    languages: Strings,
-    /// A label's number and a language's, in the order of the labels.
+    names: Strings,
+    /// A text's number and a tag's, in the order of the texts.
     pairs: Block<[u32; 2]>,
+}
+
+impl Tags {
+    fn read(segment: &Segment, [names, pairs]: [&str; 2]) -> Result<Option<Self>> {
+        let read = || Ok(Self { names: segment.strings(names)?, pairs: segment.block(pairs)? });
+        segment.has_block(pairs).then(read).transpose()
+    }
+}
+
+/// The numbers of some texts, each once for every tag that it has.
+fn tagged(
+    tags: Option<&Tags>,
+    texts: Range<usize>,
+) -> impl ExactSizeIterator<Item = (usize, &str)> {
+    let places = tags.map_or(texts.clone(), |Tags { pairs, .. }| {
+        let first = |text| pairs.partition_point(|pair| (pair[0] as usize) < text);
+        first(texts.start)..first(texts.end)
+    });
+    places.map(move |at| match tags {
+        Some(Tags { names, pairs }) => (pairs[at][0] as usize, names.get(pairs[at][1] as usize)),
+        None => (at, ""),
+    })
 }
 
 impl Graph {
@@ -54,11 +82,9 @@ impl Graph {
     }
 
     pub(crate) fn new(segment: Segment) -> Result<Self> {
-        let tags = || -> Result<Tags> {
-            Ok(Tags { languages: segment.strings("languages")?, pairs: segment.block("tags")? })
-        };
         let graph = Self {
-            tags: segment.has_block("tags").then(tags).transpose()?,
+            tags: Tags::read(&segment, LABEL_TAGS)?,
+            value_tags: Tags::read(&segment, VALUE_TAGS)?,
             ids: segment.strings("ids")?,
             relations: segment.strings("relations")?,
             triples: segment.block("triples")?,
@@ -90,7 +116,11 @@ impl Graph {
             .iter()
             .all(|triple| triple.iter().zip(limits).all(|(&n, end)| (n as usize) < end))
             && divides(&self.label_offsets, self.labels.len())
-            && self.tags.as_ref().is_none_or(|tags| tags.pairs.is_sorted_by_key(|pair| pair[0]))
+            && self
+                .tags
+                .iter()
+                .chain(&self.value_tags)
+                .all(|it| it.pairs.is_sorted_by_key(|it| it[0]))
             && divides(&self.attribute_offsets, self.attribute_keys.len())
             && self.attribute_keys.iter().all(|&key| (key as usize) < self.keys.len())
     }
@@ -128,18 +158,8 @@ impl Graph {
     /// An entity's labels, each with its language tag in lower case, or `""` if it has none.
     /// A label that was given in several languages comes once for each.
     pub fn tagged_labels(&self, entity: u32) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        let labels = span(&self.label_offsets, entity);
-        let places = self.tags.as_ref().map_or(labels.clone(), |Tags { pairs, .. }| {
-            let first = |label| pairs.partition_point(|pair| (pair[0] as usize) < label);
-            first(labels.start)..first(labels.end)
-        });
-        places.map(|at| match &self.tags {
-            Some(Tags { languages, pairs }) => {
-                let [label, language] = pairs[at].map(|number| number as usize);
-                (self.labels.get(label), languages.get(language))
-            }
-            None => (self.labels.get(at), ""),
-        })
+        tagged(self.tags.as_ref(), span(&self.label_offsets, entity))
+            .map(|(label, tag)| (self.labels.get(label), tag))
     }
 
     /// What to call an entity: its first label, or else its id's local name.
@@ -161,6 +181,13 @@ impl Graph {
     pub fn attributes(&self, entity: u32) -> impl ExactSizeIterator<Item = (u32, &str)> {
         span(&self.attribute_offsets, entity)
             .map(|at| (self.attribute_keys[at], self.attribute_values.get(at)))
+    }
+
+    /// The same, with each value's language tag, or its datatype's IRI, or `""` if it has neither.
+    /// A value that was given with several comes once for each.
+    pub fn tagged_attributes(&self, entity: u32) -> impl Iterator<Item = (u32, &str, &str)> {
+        tagged(self.value_tags.as_ref(), span(&self.attribute_offsets, entity))
+            .map(|(at, tag)| (self.attribute_keys[at], self.attribute_values.get(at), tag))
     }
 
     /// The number of attribute values of all entities.

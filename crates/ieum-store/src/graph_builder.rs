@@ -4,6 +4,7 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
+use crate::graph::{LABEL_TAGS, VALUE_TAGS};
 use crate::{Error, Graph, Result, SegmentBuilder, Triple, canonical_id};
 
 /// Builds a [`Graph`]. Repeated statements count once, and blank labels and values not at all.
@@ -17,7 +18,9 @@ pub struct GraphBuilder {
     languages: Ids,
     /// A label's number and a language's.
     tags: Vec<[u32; 2]>,
-    attributes: Vec<(u32, u32, Box<str>)>,
+    /// The entity, the key, the value and its tag.
+    attributes: Vec<(u32, u32, Box<str>, u32)>,
+    value_tags: Ids,
     label_bytes: usize,
     value_bytes: usize,
 }
@@ -66,10 +69,16 @@ impl GraphBuilder {
 
     /// Adds one of an entity's attribute values.
     pub fn add_attribute(&mut self, id: &str, key: &str, value: &str) {
+        self.add_tagged_attribute(id, key, value, "");
+    }
+
+    /// Adds a value with its language tag or its datatype's IRI. An empty tag is neither.
+    pub fn add_tagged_attribute(&mut self, id: &str, key: &str, value: &str, tag: &str) {
         let (entity, value) = (self.entities.number(id), value.trim());
         if !value.is_empty() {
             self.value_bytes += value.len();
-            self.attributes.push((entity, self.keys.number(key), value.into()));
+            let (key, tag) = (self.keys.number(key), self.value_tags.number(tag));
+            self.attributes.push((entity, key, value.into(), tag));
         }
     }
 
@@ -100,10 +109,22 @@ impl GraphBuilder {
     ) {
         self.add_entity(id);
         graph.tagged_labels(entity).for_each(|(label, tag)| self.add_label_in(id, label, tag));
-        let named = graph
-            .attributes(entity)
-            .map(|(key, it)| (graph.attribute_keys().get(key as usize), it));
-        named.filter(|it| keeps(it.0)).for_each(|(key, value)| self.add_attribute(id, key, value));
+        self.add_attributes(id, (graph, entity), keeps);
+    }
+
+    /// Adds only the attributes.
+    pub fn add_attributes(
+        &mut self,
+        id: &str,
+        (graph, entity): (&Graph, u32),
+        keeps: impl Fn(&str) -> bool,
+    ) {
+        for (key, value, tag) in graph.tagged_attributes(entity) {
+            let key = graph.attribute_keys().get(key as usize);
+            if keeps(key) {
+                self.add_tagged_attribute(id, key, value, tag);
+            }
+        }
     }
 
     /// Numbers everything in the order of its id and builds the graph in memory.
@@ -133,26 +154,24 @@ impl GraphBuilder {
         labels.par_sort_by_key(|label| label.0);
         segment.add("label_offsets", &offsets(entities.len(), labels.iter().map(|label| label.0)));
         segment.add_strings("labels", labels.iter().map(|label| label.1))?;
-        if self.languages.spellings.keys().any(|tag| !tag.is_empty()) {
-            let languages = self.languages.write_sorted("languages", &mut segment)?;
-            let places = places(labels.iter().map(|label| label.2));
-            let mut tags = self.tags;
-            for [label, language] in &mut tags {
-                (*label, *language) = (places[*label as usize], languages[*language as usize]);
-            }
-            tags.par_sort_unstable();
-            tags.dedup();
-            segment.add("tags", &tags);
-        }
+        let places = places(labels.iter().map(|label| label.2));
+        let tags = self.tags.into_iter().map(|[label, tag]| [places[label as usize], tag]);
+        self.languages.write_as_tags(LABEL_TAGS, tags, &mut segment)?;
 
         let mut attributes = self.attributes;
-        for (of, key, _) in &mut attributes {
+        for (of, key, ..) in &mut attributes {
             (*of, *key) = (entity(*of), keys[*key as usize]);
         }
         attributes.par_sort_unstable();
-        attributes.dedup();
+        let is_same = |a: &(u32, u32, Box<str>, u32), b: &(u32, u32, Box<str>, u32)| {
+            (a.0, a.1, &a.2) == (b.0, b.1, &b.2)
+        };
+        let tags = attributes.chunk_by(is_same).zip(0..);
+        let tags = tags.flat_map(|(copies, value)| copies.iter().map(move |it| [value, it.3]));
+        self.value_tags.write_as_tags(VALUE_TAGS, tags, &mut segment)?;
+        attributes.dedup_by(|a, b| is_same(a, b));
         let (owners, keys): (Vec<_>, Vec<_>) =
-            attributes.iter().map(|(of, key, _)| (*of, *key)).unzip();
+            attributes.iter().map(|(of, key, ..)| (*of, *key)).unzip();
         segment.add("attribute_offsets", &offsets(entities.len(), owners));
         segment.add("attribute_keys", &keys);
         segment.add_strings("attribute_values", attributes.iter().map(|attribute| &attribute.2))?;
@@ -200,6 +219,23 @@ impl Ids {
             number
         });
         number as u32
+    }
+
+    /// Writes these as tags, with the pairs of a text's number and a tag's, unless all are empty.
+    fn write_as_tags(
+        self,
+        [names, block]: [&str; 2],
+        pairs: impl Iterator<Item = [u32; 2]>,
+        segment: &mut SegmentBuilder,
+    ) -> Result<()> {
+        if self.spellings.keys().any(|tag| !tag.is_empty()) {
+            let tags = self.write_sorted(names, segment)?;
+            let mut pairs = Vec::from_iter(pairs.map(|[text, tag]| [text, tags[tag as usize]]));
+            pairs.par_sort_unstable();
+            pairs.dedup();
+            segment.add(block, &pairs);
+        }
+        Ok(())
     }
 
     /// Returns the place in the sorted table of each number given out so far.

@@ -40,7 +40,7 @@ impl Strings {
     }
 
     /// Finds any spelling of an id, in a table whose [`canonical_id`]s are distinct and sorted.
-    pub(crate) fn find_id(&self, id: &str) -> Option<usize> {
+    pub fn find_id(&self, id: &str) -> Option<usize> {
         // Ids are mostly canonical and spelt as stored, and then no step needs to decode one.
         self.search(|index| self.bytes(index).cmp(id.as_bytes())).or_else(|| {
             let wanted = canonical_id(id);

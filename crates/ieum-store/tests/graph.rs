@@ -54,6 +54,23 @@ fn labels_keep_their_languages_in_a_copy_and_in_a_store_of_format_2() {
 }
 
 #[test]
+fn values_keep_their_languages_and_datatypes_and_count_once() {
+    let mut builder = GraphBuilder::default();
+    for (value, tag) in [("1", "urn:km"), ("서울", "ko"), ("1", ""), ("1", "urn:km")] {
+        builder.add_tagged_attribute("b", "key", value, tag);
+    }
+    builder.add_attribute("a", "key", "2");
+    let mut copy = GraphBuilder::default();
+    copy.add_graph(&builder.build().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    copy.build().unwrap().save(folder.path()).unwrap();
+    let graph = Graph::open(folder.path()).unwrap();
+    assert!(graph.attributes(1).eq([(0, "1"), (0, "서울")]));
+    assert!(graph.tagged_attributes(0).eq([(0, "2", "")]));
+    assert!(graph.tagged_attributes(1).eq([(0, "1", ""), (0, "1", "urn:km"), (0, "서울", "ko")]));
+}
+
+#[test]
 fn a_store_of_format_1_has_all_its_labels_untagged() {
     let graph = fixture("graph-v1");
     assert!(graph.label_count() > 0);

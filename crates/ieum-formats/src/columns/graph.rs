@@ -126,6 +126,14 @@ impl GraphColumns {
         }
     }
 
+    /// The columns in which the row of an edge may say more of it.
+    pub(crate) fn further(&self, sample: &Sample) -> Vec<usize> {
+        let (Self::Edges(edges) | Self::Both(edges, _)) = self else { return Vec::new() };
+        let used = edges.used();
+        let is_further = |at: &usize| !used.contains(at) && !sample.header[*at].is_to_be_ignored();
+        (0..sample.header.len()).filter(is_further).collect()
+    }
+
     /// The meaning in words, and the columns that are not read.
     pub(crate) fn describe(&self, sample: &Sample) -> (String, Vec<String>) {
         let (described, used) = match self {

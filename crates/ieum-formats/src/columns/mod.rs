@@ -74,7 +74,7 @@ impl Sample {
     }
 
     /// A column's name for a message. One that has none goes by its place.
-    fn name(&self, at: usize) -> String {
+    pub(crate) fn name(&self, at: usize) -> String {
         let written = self.header.get(at).map(|column| column.written.clone());
         written.filter(|name| !name.is_empty()).unwrap_or_else(|| format!("column {}", at + 1))
     }

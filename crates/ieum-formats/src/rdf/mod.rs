@@ -5,10 +5,12 @@ mod statements;
 mod syntax;
 mod xml;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use ieum_store::{GraphBuilder, local_name};
-use oxrdf::{Literal, Term};
+use oxrdf::vocab::{rdfs, xsd};
+use oxrdf::{Literal, NamedNode, Term};
 use oxrdfio::RdfFormat;
 
 use self::scaffolding::Scaffolding;
@@ -55,7 +57,28 @@ pub(crate) fn read_graph(
             graph.check_size().map_err(|error| error.to_string())
         })?;
     scaffolding.take_down(graph, options, &mut reading)?;
+    reading.label_columns = literals.label_predicates();
     Ok(reading)
+}
+
+/// A literal's language or datatype, as a graph keeps it. Plain text has neither.
+pub(crate) fn tag_of(literal: &Literal) -> &str {
+    let datatype = Some(literal.datatype()).filter(|it| *it != xsd::STRING);
+    literal.language().or(datatype.map(|it| it.as_str())).unwrap_or_default()
+}
+
+/// The inverse of [`tag_of`].
+pub(crate) fn tagged_literal(text: &str, tag: &str) -> Literal {
+    let typed = NamedNode::new(tag).map(|datatype| Literal::new_typed_literal(text, datatype));
+    let tagged = typed.or_else(|_| Literal::new_language_tagged_literal(text, tag));
+    tagged.unwrap_or_else(|_| text.into())
+}
+
+/// A value for a table's cell. A datatype that is not XML Schema's may be a unit, without which
+/// the number says nothing, so it stays, in the form that readers of cells know.
+pub fn tagged_literal_in_cell<'a>(text: &'a str, tag: &str) -> Cow<'a, str> {
+    let is_own_type = tag.contains(':') && !tag.starts_with("http://www.w3.org/");
+    if is_own_type { tagged_literal(text, tag).to_string().into() } else { text.into() }
 }
 
 /// A table's cell that is an RDF literal: `"경복궁"@ko` or `"1"^^<type>`. Plain quotes may be part
@@ -79,27 +102,34 @@ impl Literals {
         graph: &mut GraphBuilder,
     ) {
         let language = literal.language().unwrap_or_default();
-        if options.keeps_language(language) {
-            self.add(id, predicate, (literal.value(), language), graph);
+        if !options.keeps_language(language) {
+            return;
+        }
+        let is_label = self.is_label(predicate);
+        if is_label {
+            graph.add_label_in(id, literal.value(), language);
+        }
+        if !is_label || options.is_verbatim && !is_plain_label(predicate) {
+            graph.add_tagged_attribute(id, predicate, literal.value(), tag_of(literal));
         }
     }
 
-    pub(crate) fn add(
-        &mut self,
-        id: &str,
-        predicate: &str,
-        (text, language): (&str, &str),
-        graph: &mut GraphBuilder,
-    ) {
-        let is_label = self.0.get(predicate).copied().unwrap_or_else(|| {
+    /// The predicates so far that say more than that their object is a label.
+    pub(crate) fn label_predicates(self) -> Vec<String> {
+        let labels =
+            self.0.into_iter().filter(|(name, is_label)| *is_label && !is_plain_label(name));
+        labels.map(|it| it.0).collect()
+    }
+
+    pub(crate) fn is_label(&mut self, predicate: &str) -> bool {
+        self.0.get(predicate).copied().unwrap_or_else(|| {
             let name = local_name(predicate);
             let name = word_of(name.rsplit(':').next().unwrap_or_default());
             *self.0.entry(predicate.into()).or_insert(LABEL_PREDICATES.contains(&name.as_str()))
-        });
-        if is_label {
-            graph.add_label_in(id, text, language)
-        } else {
-            graph.add_attribute(id, predicate, text)
-        }
+        })
     }
+}
+
+fn is_plain_label(predicate: &str) -> bool {
+    predicate == "label" || ieum_store::canonical_id(predicate) == rdfs::LABEL.as_str()
 }

@@ -3,13 +3,16 @@
 use std::borrow::Cow;
 
 use foldhash::HashSet;
+use ieum_formats::property_iri;
 use ieum_store::{Graph, GraphBuilder};
 
+use super::edges::Tail;
 use super::{Merged, OWN_COLUMNS};
 use crate::Result;
 use crate::align::rounded;
 
 const SAME_AS: &str = "http://www.w3.org/2002/07/owl#sameAs";
+const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 
 impl Merged {
     /// Each node has all its entities' labels, attributes and edges, and their ids as the attributes
@@ -30,14 +33,13 @@ impl Merged {
                     .graph
                     .tagged_labels(entity)
                     .for_each(|(label, tag)| graph.add_label_in(node, label, tag));
-                for (key, value) in source.verbatim.attributes(entity) {
-                    let name = source.verbatim.attribute_keys().get(key as usize);
-                    if source.label_columns.iter().all(|label| label != name) {
-                        graph.add_attribute(
-                            node,
-                            &self.columns[places[side][key as usize] - OWN_COLUMNS.len()].name,
-                            value,
-                        );
+                for (key, value, tag) in source.verbatim.tagged_attributes(entity) {
+                    let column = &self.columns[places[side][key as usize] - OWN_COLUMNS.len()];
+                    // The labels themselves are written under that name.
+                    let is_label =
+                        || source.graph.tagged_labels(entity).any(|it| it == (value, tag));
+                    if column.name != "label" || !is_label() {
+                        graph.add_tagged_attribute(node, &column.name, value, tag);
                     }
                 }
             }
@@ -48,7 +50,32 @@ impl Merged {
         for (head, relation, tail) in self.edges() {
             graph.add_triple(&nodes[head as usize], relation, &nodes[tail as usize]);
         }
+        self.add_details(&nodes, &mut graph);
         Ok(graph.build()?)
+    }
+
+    /// A row that says more of an edge is a node of its own, as RDF 1.1 reifies a statement.
+    fn add_details(&self, nodes: &[Cow<str>], graph: &mut GraphBuilder) {
+        let mut taken = HashSet::default();
+        for (row, number) in self.detailed_edges().zip(1..) {
+            let id = &self.unused_id(format!("edge:{number}"), "edge:", &mut taken);
+            graph.add_triple(id, &format!("{RDF}subject"), &nodes[row.head as usize]);
+            graph.add_triple(id, &format!("{RDF}predicate"), &property_iri(row.relation));
+            let object = &format!("{RDF}object");
+            match row.tail {
+                Tail::Thing(tail) => graph.add_triple(id, object, &nodes[tail as usize]),
+                Tail::Text(text, tag) => graph.add_tagged_attribute(id, object, text, tag),
+            }
+            row.values().for_each(|(column, value)| graph.add_attribute(id, column, value));
+        }
+    }
+
+    /// `id`, after as many prefixes as it takes for no side to have it, and it is now `taken`.
+    fn unused_id(&self, mut id: String, prefix: &str, taken: &mut HashSet<String>) -> String {
+        while (0..2).any(|side| self.side(side).find(&id).is_some()) || !taken.insert(id.clone()) {
+            id.insert_str(0, prefix);
+        }
+        id
     }
 
     /// Each thing's id.
@@ -59,34 +86,10 @@ impl Merged {
             if side == 0 || self.side(0).find(id).is_none() {
                 return id.into();
             }
-            let mut id = format!("right:{id}");
-            while (0..2).any(|side| self.side(side).find(&id).is_some())
-                || !minted.insert(id.clone())
-            {
-                id.insert_str(0, "right:");
-            }
-            id.into()
+            self.unused_id(format!("right:{id}"), "right:", &mut minted).into()
         };
         (0..self.confidences.len())
             .filter_map(|thing| self.entities(thing).next().map(&mut node))
             .collect()
-    }
-
-    /// Both sides' edges between things. A united relation has the left's name and direction.
-    pub(super) fn edges(&self) -> impl Iterator<Item = (u32, &str, u32)> + Clone {
-        (0..2).flat_map(move |side| {
-            let relations = self.side(side).relations();
-            let mut renamed =
-                Vec::from_iter((0..relations.len()).map(|it| (relations.get(it), false)));
-            for &([left, right], is_inverse) in self.schema.relations.iter().filter(|_| side == 1) {
-                renamed[right as usize] = (self.side(0).relations().get(left as usize), is_inverse);
-            }
-            self.side(side).triples().iter().map(move |&[head, relation, tail]| {
-                let (name, is_inverse) = renamed[relation as usize];
-                let [head, tail] = if is_inverse { [tail, head] } else { [head, tail] }
-                    .map(|it| self.things[side][it as usize]);
-                (head, name, tail)
-            })
-        })
     }
 }

@@ -1,6 +1,8 @@
 //! One table or graph from two, in which matched entities are one thing and nothing is lost.
 
+mod cell;
 mod columns;
+mod edges;
 mod graph;
 mod table;
 #[cfg(test)]
@@ -25,7 +27,7 @@ const OWN_COLUMNS: [&str; 3] = ["left_id", "right_id", "confidence"];
 /// Reads both sides, with all that is needed to write them out again.
 pub fn load(sides: &[GraphFiles; 2], progress: &dyn Progress) -> Result<(Problem, [Source; 2])> {
     let mut sides = sides.clone();
-    sides.iter_mut().for_each(|side| side.options.keeps_label_columns = true);
+    sides.iter_mut().for_each(|side| side.options.is_verbatim = true);
     load_sources(&sides, progress)
 }
 

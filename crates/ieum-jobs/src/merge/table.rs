@@ -3,17 +3,20 @@
 use std::borrow::Cow;
 
 use foldhash::HashSet;
-use ieum_formats::{Sheet, Value};
+use ieum_formats::{Sheet, Value, tagged_literal_in_cell};
 use ieum_graph::Csr;
 use indexmap::IndexSet;
 
+use super::cell::joined;
 use super::columns::{Field, unique, values};
+use super::edges::{Detailed, Tail};
 use super::{Merged, OWN_COLUMNS};
 use crate::align::rounded;
 
 impl Merged {
     /// Each side's ids, the confidence, the columns and then a column for each relation, which
-    /// holds the [nodes](Self::graph) that it leads to. Several values are joined by `|`.
+    /// holds the [nodes](Self::graph) that it leads to, and those for its edges' details. Several
+    /// values are joined by `|`.
     pub fn table(&self) -> Sheet<'_> {
         let columns = self.columns.iter().map(|column| column.name.clone());
         let mut names = Vec::from_iter(OWN_COLUMNS.map(String::from).into_iter().chain(columns));
@@ -24,7 +27,10 @@ impl Merged {
             |relation| first_relation + relations.get_index_of(relation).unwrap_or_default();
         let edges = self.edges().map(|(head, relation, tail)| (head, (place(relation), tail)));
         let edges = Csr::group(self.confidences.len(), edges);
-        let nodes = if relations.is_empty() { Vec::new() } else { self.nodes() };
+        let details = Details::of(self);
+        let first_detail = names.len();
+        names.extend(details.names().map(|name| unique(&name, "_edge", &mut taken)));
+        let nodes = if names.len() == first_relation { Vec::new() } else { self.nodes() };
         let places = [0, 1].map(|side| self.places_of_keys(side));
 
         let width = names.len();
@@ -34,12 +40,9 @@ impl Merged {
                 let source = &self.sources[side];
                 cells.push((side, source.graph.id(entity).into()));
                 let (keys, labels) = &places[side];
-                cells.extend(
-                    source
-                        .verbatim
-                        .attributes(entity)
-                        .map(|(key, it)| (keys[key as usize], it.into())),
-                );
+                cells.extend(source.verbatim.tagged_attributes(entity).map(|(key, value, tag)| {
+                    (keys[key as usize], tagged_literal_in_cell(value, tag))
+                }));
                 if let Some(place) = *labels {
                     cells.extend(
                         values(source, entity, Field::Labels)
@@ -54,15 +57,13 @@ impl Merged {
             cells.sort_by_key(|cell| cell.0);
             let mut row = vec![Value::Empty; width];
             for column in cells.chunk_by(|a, b| a.0 == b.0) {
-                row[column[0].0] = Value::Text(match column {
-                    [(_, only)] => only.clone(),
-                    _ => {
-                        Vec::from_iter(IndexSet::<&str>::from_iter(column.iter().map(|it| &*it.1)))
-                            .join("|")
-                            .into()
-                    }
+                let values = column.iter().map(|it| it.1.clone());
+                row[column[0].0] = Value::Text(match column.len() {
+                    1 => joined(values),
+                    _ => joined(IndexSet::<_>::from_iter(values)),
                 });
             }
+            details.fill(thing, &nodes, &mut row[first_detail..]);
             row[2] = self.confidences[thing].map_or(Value::Empty, |it| Value::Number(rounded(it)));
             row
         };
@@ -83,5 +84,52 @@ impl Merged {
             }
         }
         (keys, labels)
+    }
+}
+
+/// The columns for edges' details: for each relation one of tails, and one for each further column
+/// of its table. A thing's cells in them are lists in step, with an entry for each row.
+struct Details<'a> {
+    /// The relation, and the further column unless it is the tails'.
+    columns: IndexSet<(&'a str, Option<&'a str>)>,
+    rows: Vec<Detailed<'a>>,
+}
+
+impl<'a> Details<'a> {
+    fn of(merged: &'a Merged) -> Self {
+        let mut rows = Vec::from_iter(merged.detailed_edges());
+        let mut columns = IndexSet::new();
+        for row in &rows {
+            columns.insert((row.relation, None));
+            columns.extend(row.values().map(|(column, _)| (row.relation, Some(column))));
+        }
+        columns.sort_by_key(|column| column.0);
+        rows.sort_by_key(|row| (row.head, row.relation));
+        Self { columns, rows }
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        self.columns
+            .iter()
+            .map(|(relation, column)| format!("{relation}.{}", column.unwrap_or("to")))
+    }
+
+    fn fill(&self, thing: usize, nodes: &[Cow<'a, str>], cells: &mut [Value<'a>]) {
+        let first = |thing| self.rows.partition_point(|row| (row.head as usize) < thing);
+        for rows in
+            self.rows[first(thing)..first(thing + 1)].chunk_by(|a, b| a.relation == b.relation)
+        {
+            let columns = self.columns.iter().zip(&mut *cells);
+            for (&(_, column), cell) in columns.filter(|it| it.0.0 == rows[0].relation) {
+                *cell = Value::Text(joined(rows.iter().map(|row| match (column, row.tail) {
+                    (None, Tail::Thing(tail)) => nodes[tail as usize].clone(),
+                    (None, Tail::Text(text, tag)) => tagged_literal_in_cell(text, tag),
+                    (Some(name), _) => {
+                        let values = row.values().filter(|it| it.0 == name);
+                        Vec::from_iter(values.map(|it| it.1)).join("; ").into()
+                    }
+                })));
+            }
+        }
     }
 }

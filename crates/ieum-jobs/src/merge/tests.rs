@@ -12,16 +12,17 @@ use super::*;
 fn sources() -> impl Strategy<Value = Source> {
     const IDS: [&str; 5] = ["1", "2", "3", "right:1", "http://e.org/a"];
     const NAMES: [&str; 4] = ["label", "left_id", "Born", "born"];
-    let texts = vec((0..5usize, 0..5usize, "[a=1김]{1,2}"), 0..16);
+    const TAGS: [&str; 3] = ["", "ko", "http://www.w3.org/2001/XMLSchema#date"];
+    let texts = vec((0..5usize, 0..5usize, r#"[a=1김|"]{1,2}"#, 0..3usize), 0..16);
     (vec(uniform3(0..4usize), 0..10), texts).prop_map(|(triples, texts)| {
         let mut graph = GraphBuilder::default();
         IDS.iter().for_each(|id| graph.add_entity(id));
         triples.iter().for_each(|&[head, relation, tail]| {
             graph.add_triple(IDS[head], NAMES[relation], IDS[tail])
         });
-        for (entity, key, text) in texts {
+        for (entity, key, text, tag) in texts {
             match NAMES.get(key) {
-                Some(key) => graph.add_attribute(IDS[entity], key, &text),
+                Some(key) => graph.add_tagged_attribute(IDS[entity], key, &text, TAGS[tag]),
                 None => graph.add_label_in(IDS[entity], &text, "ko"),
             }
         }
@@ -39,7 +40,12 @@ proptest! {
         let (whole, table) = (merged.graph().unwrap(), merged.table());
         let header = Vec::from_iter(table.header.iter().map(|column| column.0.clone()));
         let parts = |cell| match cell {
-            Value::Text(text) => Vec::from_iter(text.split('|').map(String::from)),
+            Value::Text(text) if text.contains('|') => {
+                let mut reader = csv::ReaderBuilder::new();
+                let reader = reader.delimiter(b'|').has_headers(false).from_reader(text.as_bytes());
+                reader.into_deserialize().next().unwrap().unwrap()
+            }
+            Value::Text(text) => vec![text.into_owned()],
             _ => Vec::new(),
         };
         let rows = Vec::from_iter(table.rows.map(|row| Vec::from_iter(row.into_iter().map(parts))));
@@ -62,7 +68,9 @@ proptest! {
                     prop_assert!(own[0][3..].iter().flatten().any(|it| it == text));
                 }
                 prop_assert!(graph.tagged_labels(entity).all(|label| whole.tagged_labels(node_of(entity)).any(|it| it == label)));
-                prop_assert!(graph.attributes(entity).all(|value| whole.attributes(node_of(entity)).any(|it| it.1 == value.1)));
+                let values = whole.tagged_attributes(node_of(entity)).map(|it| (it.1, it.2));
+                let texts = Vec::from_iter(values.chain(whole.tagged_labels(node_of(entity))));
+                prop_assert!(graph.tagged_attributes(entity).all(|it| texts.contains(&(it.1, it.2))));
             }
             for &[head, relation, tail] in graph.triples() {
                 let united = merged.schema.relations.iter().find(|it| side == 1 && it.0[1] == relation);

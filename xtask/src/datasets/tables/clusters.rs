@@ -39,11 +39,8 @@ impl Clustered {
         let file = |path: &String| files.get(path).with_context(|| format!("no source has {path}"));
         let (folder, mut builder, mut header) =
             (tempfile::tempdir()?, GraphBuilder::default(), Vec::new());
-        let options = ReadOptions {
-            id: Some(self.id.clone()),
-            keeps_label_columns: true,
-            ..ReadOptions::default()
-        };
+        let options =
+            ReadOptions { id: Some(self.id.clone()), is_verbatim: true, ..ReadOptions::default() };
         for path in &self.files {
             fs::write(folder.path().join(path), file(path)?)?;
             header = read_graph(&folder.path().join(path), options.clone(), &mut builder)?.columns;
