@@ -160,3 +160,16 @@ test("a report shows markup as text", async (t) => {
   assert.equal(await page.locator("b").count(), 0);
   assert.equal(await page.title(), "Ieum: alignment report");
 });
+
+test("a report of duplicates exports a decision that parts a cluster", async (t) => {
+  const people = ["Ada Lovelace\t1815", "Ada Lovelace\t1815", "Grace Hopper\t1906", "Alan Turing\t1912", "Edsger Dijkstra\t1930"];
+  write("one.tsv", `id\tname\tborn\n${people.map((person, at) => `p${at}\t${person}\n`).join("")}`);
+  const clusters = (...flags) => new Set(pairs(ieum("dedupe", "one.tsv", ...flags)).map((it) => it.split("=")[1])).size;
+  assert.equal(clusters("--report", "duplicates.html"), 4);
+  const page = await open(t, fileAddress("duplicates.html"));
+  await page.selectOption("#view", "matches");
+  await assertAccessible(page);
+  await press(row(page, "Ada"), "Reject");
+  assert.match((await exportSeeds(page)).join(), /^p[01]\tp[01]\tdifferent\tyes$/);
+  assert.equal(clusters("--seeds", "seeds.tsv"), 5);
+});

@@ -111,6 +111,18 @@ fn values_keep_their_datatypes_and_languages_and_labels_their_predicates() {
 }
 
 #[test]
+fn plain_labels_are_united_with_a_table_s_names_beside_other_labels() {
+    let sandbox = Sandbox::new();
+    sandbox.write("l.nt", "<l:1> <http://www.w3.org/2000/01/rdf-schema#label> \"서울\" .\n<l:1> <l:altLabel> \"한양\" .\n");
+    sandbox.write("r.csv", "id,이름\nx,Seoul\n");
+    sandbox.write("m.tsv", "l:1\tx\n");
+    sandbox.run("merge l.nt r.csv --matches m.tsv --out g.csv");
+    assert_eq!(sandbox.read("g.csv").lines().nth(1), Some("l:1,x,1,서울|Seoul,한양"));
+    let notes = sandbox.run("merge l.nt r.csv --out g.csv").notes;
+    assert!(!notes.contains("-0%"), "{notes}");
+}
+
+#[test]
 fn the_further_columns_of_edges_stay_with_their_rows() {
     let sandbox = Sandbox::new();
     sandbox.write(

@@ -94,7 +94,9 @@ impl Explanation {
 
     /// The estimate leaves out uncorroborated pairs, but those that are accepted belong in it.
     pub(crate) fn include(&mut self, confidences: impl Iterator<Item = f32>) {
-        self.overlap = self.overlap.max(confidences.map(f64::from).sum::<f64>() as f32);
+        // An empty `sum` is minus zero, which would be printed so.
+        self.overlap =
+            self.overlap.max(confidences.fold(0.0, |sum, it| sum + f64::from(it)) as f32);
     }
 
     /// The estimated number of true pairs, whether or not they were found.

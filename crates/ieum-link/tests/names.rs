@@ -93,6 +93,19 @@ fn a_found_word_that_only_spells_a_famous_name_is_no_sure_link() {
 }
 
 #[test]
+fn a_title_alone_does_not_make_a_short_name_sure() {
+    let mut entities = encyclopaedia();
+    entities.push(("부산광역시", "부산광역시는 대한민국의 항구 도시이다."));
+    let linker = linker(&entities);
+    let surest = |text| {
+        linker.link(text).unwrap().iter().map(|it| it.mention_probability).fold(0.0, f32::max)
+    };
+    assert!(surest("이사 준비로 아침부터 부산을 떨었다.") < 0.6);
+    assert!(surest("선거가 다가오면서 후보들의 움직임도 부산해지고 있다.") < 0.9);
+    assert!(surest("어제 부산을 떠나 집으로 왔다.") > 0.9);
+}
+
+#[test]
 fn a_city_is_found_though_its_name_is_mostly_a_plain_word() {
     let mut entities = encyclopaedia();
     entities
@@ -112,9 +125,13 @@ fn a_name_that_another_description_glosses_is_linked() {
 
 #[test]
 fn a_city_is_a_place_and_a_poem_is_not() {
-    let linker = linker(&[("진주시", "경상남도에 있는 시이다."), ("진달래꽃", "김소월의 시이다.")]);
+    let linker = linker(&[
+        ("진주시", "경상남도에 있는 시이다."),
+        ("구미시", "경상북도의 시로, 공장이 많은 곳이다."),
+        ("진달래꽃", "김소월의 시이다."),
+    ]);
     let kind = |id| linker.kind_of(linker.knowledge_base().find(id).unwrap()).unwrap();
-    assert_eq!([kind("진주시"), kind("진달래꽃")], [Some("place"), None]);
+    assert_eq!(["진주시", "구미시", "진달래꽃"].map(kind), [Some("place"), Some("place"), None]);
 }
 
 #[test]

@@ -13,6 +13,7 @@ use super::series::Series;
 use super::tables::{Clustered, Delimited};
 use super::text::Selection;
 use super::titles::Part;
+use super::written::Written;
 
 /// SHA-256 sums in hexadecimal, by path.
 pub(crate) type Checksums = BTreeMap<String, String>;
@@ -50,6 +51,7 @@ pub(super) enum Recipe {
     Linking,
     Names(Corpus),
     Text(Selection),
+    Written(Written),
 }
 
 #[derive(Deserialize)]

@@ -16,6 +16,7 @@ mod text;
 pub(crate) mod thinning;
 mod titles;
 mod wikidata;
+mod written;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -109,6 +110,7 @@ impl Sources {
             Recipe::Linking => linking::build(&upstream, self)?,
             Recipe::Names(corpus) => corpus.build(&upstream)?,
             Recipe::Text(selection) => selection.build(&upstream, self)?,
+            Recipe::Written(sentences) => sentences.build(self)?,
             Recipe::Thinned { of, percent } => {
                 let whole = read_benchmark(&self.folder(of)?, Encoding::default())?;
                 thinning::renumber(&thinning::thin(&whole, *percent, thinning::PUBLISHED)?)

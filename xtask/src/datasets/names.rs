@@ -139,7 +139,7 @@ fn tagged<'a>(
 }
 
 /// Reads names that are written as `<서울:LC>`. Other angle brackets are text.
-fn inline(line: &str) -> Marked {
+pub(super) fn inline(line: &str) -> Marked {
     let mut marked = Marked::default();
     for piece in line.split_inclusive('>') {
         let parts = piece.strip_suffix('>').and_then(|piece| {

@@ -14,7 +14,8 @@ use self::scores::{KINDS, Scores};
 use crate::datasets::Sources;
 use crate::datasets::names::Marked;
 
-const SETS: [&str; 4] = ["names-klue", "names-kmou", "names-zh-uner", "names-zh-weibo"];
+const SETS: [&str; 5] =
+    ["names-klue", "names-kmou", "names-ko-written", "names-zh-uner", "names-zh-weibo"];
 /// The confidence from which a name counts as sure.
 const SURE: f32 = 0.9;
 

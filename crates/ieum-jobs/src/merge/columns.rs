@@ -61,7 +61,8 @@ pub(super) fn values(source: &Source, entity: u32, field: Field) -> Vec<&str> {
 }
 
 /// The left's columns, each with the right's that is one with it, and then the right's others.
-/// Two are one by their header, by their values, or as each side's only column of names.
+/// Two are one by their header, by their values, or as each side's main column of names: its
+/// plain labels, or else its only one.
 pub(super) fn unite(sources: &[Source; 2], schema: &Schema) -> Vec<Column> {
     let [(lefts, left_labels), (rights, right_labels)] = sources.each_ref().map(fields_of);
     let field = |side: usize, key: Option<u32>| match key {
@@ -72,9 +73,10 @@ pub(super) fn unite(sources: &[Source; 2], schema: &Schema) -> Vec<Column> {
                 .find(|it| it.0 == name && it.1 != Field::Labels)
                 .map(|it| it.1)
         }
-        None => {
-            <[Field; 1]>::try_from(&[&left_labels, &right_labels][side][..]).ok().map(|[only]| only)
-        }
+        None => match [&left_labels, &right_labels][side][..] {
+            [main] | [.., main @ Field::Labels] => Some(main),
+            _ => None,
+        },
     };
     let learned = schema.columns.iter().chain(&[[None; 2]]);
     let learned = learned.filter_map(|&[left, right]| Some([field(0, left)?, field(1, right)?]));

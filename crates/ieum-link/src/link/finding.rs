@@ -2,6 +2,7 @@
 //!
 //! Each sentence is judged alone, so no repeating or padding of a text can take a mention away.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use ieum_graph::sigmoid;
@@ -12,7 +13,7 @@ use ieum_text::{Kind, Script};
 use super::{Linker, in_parallel, selection};
 use crate::Result;
 use crate::evidence::{Mark, Profile, is_quoted};
-use crate::names::{Kinds, Mask, Spot, key, spot, spot_anywhere};
+use crate::names::{Dictionary, Kinds, Mask, Name, Spot, key, spot, spot_anywhere};
 use crate::text::{Sentence, Term, background, distinct_terms, sentences, terms};
 
 /// What a title of the right kind makes of the finder's chance, as dev sentences bear out.
@@ -37,6 +38,31 @@ pub(super) struct Sighting<'a> {
     text: &'a [char],
     spot: &'a Spot,
     pub(super) key: &'a [char],
+    dictionary: &'a Dictionary,
+    /// Most spots are turned down before either of these is needed.
+    name: OnceCell<Name>,
+    terms_around: OnceCell<[Vec<Term>; 2]>,
+}
+
+impl Sighting<'_> {
+    pub(super) fn name(&self) -> &Name {
+        self.name.get_or_init(|| self.dictionary.look_up(self.key.to_vec(), &Mask::default()))
+    }
+
+    /// The weights of the terms that an entity's text shares with the rest of the sentence.
+    pub(super) fn support(&self, profile: &Profile) -> f32 {
+        const REACH: usize = 100;
+        let around = self.terms_around.get_or_init(|| {
+            let (text, Range { start, end }) = (self.text, self.spot.range.clone());
+            [&text[start.saturating_sub(REACH)..start], &text[end..text.len().min(end + REACH)]]
+                .map(|side| distinct_terms(side, self.dictionary.grammar))
+        });
+        let shared = profile
+            .terms
+            .iter()
+            .filter(|it| around.iter().any(|side| side.binary_search(&it.0).is_ok()));
+        shared.map(|(_, weight, _)| weight).sum()
+    }
 }
 
 impl Linker {
@@ -67,15 +93,12 @@ impl Linker {
         {
             let mark = judged(&reading, normalised.source(spot.range.clone()));
             let key = &Vec::from_iter(key(&text[spot.range.clone()]));
-            let sighting = &Sighting { text, spot: &spot, key };
-            let mut probability = self.mention_chance(sighting, &mark)?;
-            if self.is_plain_word(key, &mark)? {
+            let (name, terms_around) = Default::default();
+            let sighting = &Sighting { text, spot: &spot, key, dictionary, name, terms_around };
+            let most = self.most_for_homonym(sighting, &mark)?.unwrap_or(1.0);
+            let probability = self.mention_chance(sighting, &mark)?.min(most);
+            if self.is_plain_word(sighting, &mark)? {
                 found.retain(|name| name.mark.span != mark.span || name.probability > SURE);
-            }
-            if let Some(most) = self.most_for_homonym(sighting, &mark)? {
-                let same = found.iter_mut().filter(|name| name.mark.span == mark.span);
-                same.for_each(|name| name.probability = most);
-                probability = probability.min(most);
             }
             found.extend((probability > threshold).then_some(Found { mark, probability }));
         }
@@ -91,9 +114,11 @@ impl Linker {
         if !has_chosen && is_hopeless() {
             return Ok(0.0);
         }
-        let name = dictionary.look_up(sighting.key.to_vec(), &Mask::default());
-        let bearers =
-            name.candidates.iter().filter(|it| it.kinds.intersects(Kinds::SPOTTED | Kinds::ANCHOR));
+        let bearers = sighting
+            .name()
+            .candidates
+            .iter()
+            .filter(|it| it.kinds.intersects(Kinds::SPOTTED | Kinds::ANCHOR));
         let mut best = 0.0f32;
         for bearer in bearers.take(MOST_BEARERS) {
             let profile = self.extractor.glance_at(bearer.entity)?;
@@ -102,7 +127,7 @@ impl Linker {
             let is_exact = bearer.kinds.intersects(Kinds::EXACT);
             let mut as_term = self.term_logit(sighting, deliberateness, profile.kind);
             if deliberateness > 0.0 {
-                as_term += deliberateness * 4.0 * self.support(sighting, &profile).min(1.0);
+                as_term += deliberateness * 4.0 * sighting.support(&profile).min(1.0);
             }
             as_term -= f32::from(!is_exact) * (3.0 - 2.0 * deliberateness);
             let fit = profile
@@ -119,7 +144,7 @@ impl Linker {
     /// The weights are set by reasoning, since no corpus marks every product and term.
     fn term_logit(
         &self,
-        &Sighting { text, spot, key }: &Sighting,
+        &Sighting { text, spot, key, .. }: &Sighting,
         deliberateness: f32,
         kind: Option<Kind>,
     ) -> f32 {
@@ -158,24 +183,6 @@ impl Linker {
             - f32::from(spot.tail == Tail::Other)
                 * if is_short { 6.0 } else { 3.5 - 2.3 * deliberateness }
             - f32::from(is_cut) * if is_short { 8.0 } else { 8.0 - 7.5 * deliberateness }
-    }
-
-    /// The weights of the terms that an entity's text shares with the rest of the sentence.
-    pub(super) fn support(
-        &self,
-        &Sighting { text, spot, .. }: &Sighting,
-        profile: &Profile,
-    ) -> f32 {
-        const REACH: usize = 100;
-        let Range { start, end } = spot.range;
-        let sides =
-            [&text[start.saturating_sub(REACH)..start], &text[end..text.len().min(end + REACH)]];
-        let around = sides.map(|side| distinct_terms(side, self.extractor.dictionary.grammar));
-        let shared = profile
-            .terms
-            .iter()
-            .filter(|it| around.iter().any(|side| side.binary_search(&it.0).is_ok()));
-        shared.map(|(_, weight, _)| weight).sum()
     }
 }
 

@@ -9,7 +9,7 @@ use super::finding::{COMMON, Sighting};
 use super::{Link, Linker};
 use crate::Result;
 use crate::evidence::{Choice, Mark, ReadSpan};
-use crate::names::{Candidate, Kinds, Mask};
+use crate::names::{Candidate, Kinds};
 use crate::text::{Term, Window, background};
 
 /// A longer word seldom has a second meaning.
@@ -17,8 +17,8 @@ const LONGEST_HOMONYM: usize = 2;
 const MOST_MEANINGS: usize = 8;
 /// The finder's chance below which it has not taken a word for a name at all.
 const NOTICED: f32 = 0.1;
-/// Of the homonyms in dev sentences that the finder was sure of.
-const HOMONYMS_THAT_ARE_NAMES: f32 = 0.85;
+/// The most that a title makes of a short name: enough to report it, and not to be sure.
+const MOST_BY_SPELLING: f32 = 0.8;
 /// The weight of shared terms that settles what a sentence is about.
 const BORNE_OUT: f32 = 1.0;
 /// With fewer characters around it, as in a query, nothing shows how a word is used.
@@ -30,16 +30,16 @@ const UNSUPPORTED: f32 = 0.4;
 
 impl Linker {
     /// Whether an encyclopaedia has a common word, which the finder takes for a name, as no such name.
-    pub(super) fn is_plain_word(&self, key: &[char], mark: &Mark) -> Result<bool> {
+    pub(super) fn is_plain_word(&self, sighting: &Sighting, mark: &Mark) -> Result<bool> {
         let dictionary = &self.extractor.dictionary;
         if mark.chance < NOTICED
             || dictionary.deliberateness > 0.0
-            || background::commonness(Term::of(key)) < COMMON
+            || background::commonness(Term::of(sighting.key)) < COMMON
         {
             return Ok(false);
         }
-        let name = dictionary.look_up(key.to_vec(), &Mask::default());
-        let Some(entity) = self.extractor.most_frequent(&name) else { return Ok(false) };
+        let name = sighting.name();
+        let Some(entity) = self.extractor.most_frequent(name) else { return Ok(false) };
         // 화성 is mostly the planet, but it is also short for a city.
         let is_short_form =
             |it: &&Candidate| it.kinds.intersects(Kinds::SHORTENED | Kinds::GLOSSED);
@@ -52,25 +52,25 @@ impl Linker {
         Ok(self.extractor.glance_at(entity)?.kind.is_none())
     }
 
-    /// The most chance of being a mention for a short name that an encyclopaedia also has as a
-    /// plain thing, as 대구 is a city and a fish, in a sentence that bears out none of its entities.
+    /// The most chance of being a mention for a short name, in a sentence that bears out none of its
+    /// entities. Only the finder reads how the word is used, and a title adds nothing to that where
+    /// the encyclopaedia has a plain thing too, as 대구 is a city and a fish.
     pub(super) fn most_for_homonym(&self, sighting: &Sighting, mark: &Mark) -> Result<Option<f32>> {
         let dictionary = &self.extractor.dictionary;
         let is_long = sighting.key.len() > LONGEST_HOMONYM;
         if is_long || mark.chance < NOTICED || dictionary.deliberateness > 0.5 {
             return Ok(None);
         }
-        let (name, mut is_also_a_word) =
-            (dictionary.look_up(sighting.key.to_vec(), &Mask::default()), false);
-        for bearer in name.direct().take(MOST_MEANINGS) {
+        let mut is_also_a_word = false;
+        for bearer in sighting.name().direct().take(MOST_MEANINGS) {
             let profile = self.extractor.glance_at(bearer.entity)?;
-            if dictionary.is_added(bearer.entity) || self.support(sighting, &profile) > BORNE_OUT {
+            if dictionary.is_added(bearer.entity) || sighting.support(&profile) > BORNE_OUT {
                 return Ok(None);
             }
             is_also_a_word |=
                 profile.kind.is_none() && bearer.kinds.intersects(Kinds::TITLE | Kinds::BASE);
         }
-        Ok(is_also_a_word.then_some(HOMONYMS_THAT_ARE_NAMES * mark.chance))
+        Ok(Some(if is_also_a_word { mark.chance } else { mark.chance.max(MOST_BY_SPELLING) }))
     }
 
     /// Moves most of the chance of a person, place or organisation to NIL, if the span is used as a

@@ -14,6 +14,9 @@ use crate::text::{Term, Window};
 
 /// A link under this confidence gives way to an earlier one of its name, and is not repeated.
 const SETTLED: f32 = 0.6;
+/// So does one under this that is by a shortened name, since a text keeps to one sense of a word
+/// (Gale, Church and Yarowsky 1992).
+const SURE: f32 = 0.9;
 
 fn is_settled(link: &Link) -> bool {
     link.entity().is_some() && link.chance_of_answer() >= SETTLED
@@ -41,13 +44,15 @@ impl Linker {
                 .spot(text.chars(), self.extractor.dictionary.grammar)
                 .filter(|(spot, _)| spot.tail != Tail::Other)
             {
+                let written = key(&text.chars()[spot.range.clone()]);
                 let span = window.in_document(text.source(spot.range));
                 let next = links.get(links.partition_point(|link| link.span.end <= span.start));
                 // A repeat often has too little context of its own.
-                let gives_way = |next: &Link| {
-                    span.end <= next.span.start || next.span == span && !is_settled(next)
+                let gives_way = match next {
+                    Some(next) if next.span == span => !self.stands_alone(next, written)?,
+                    _ => next.is_none_or(|next| span.end <= next.span.start),
                 };
-                if window.core.contains(&span.start) && next.is_none_or(gives_way) {
+                if window.core.contains(&span.start) && gives_way {
                     let latest = uses.partition_point(|&(at, _)| at < span.start).saturating_sub(1);
                     repeats.push(Link { span, ..links[uses[latest].1].clone() });
                 }
@@ -58,6 +63,13 @@ impl Linker {
         links.sort_by_key(|link| link.span.start);
         links.dedup_by_key(|link| link.span.start);
         Ok(links)
+    }
+
+    /// Whether a link keeps its entity, whatever the same words were linked to before.
+    fn stands_alone(&self, link: &Link, written: impl Iterator<Item = char>) -> Result<bool> {
+        let Some(entity) = link.entity().filter(|_| is_settled(link)) else { return Ok(false) };
+        let is_sure = link.chance_of_answer() >= SURE;
+        Ok(is_sure || written.eq(self.extractor.glance_at(entity)?.key.iter().copied()))
     }
 
     /// The keys under which the linked entities may come back. One character is too little to go by.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use ieum_text::{Grammar, is_hanzi, readings};
+use ieum_text::{Grammar, is_hanzi, readings, splits_foreign_word};
 
 use super::index::plain_keys;
 use super::{Dictionary, Kinds, Mask, Name, key, spot};
@@ -59,7 +59,10 @@ fn respellings(span: &[char], grammar: &dyn Grammar) -> Vec<Vec<char>> {
             spellings.push(std::iter::once(opening).chain(rest).collect());
         }
     }
-    spellings.retain(|spelling| spelling != span);
+    // The sign of C# is no punctuation.
+    let is_sign = |&at: &usize| !span[at].is_alphanumeric() && splits_foreign_word(span, at);
+    let sign = (0..span.len()).find(is_sign).map(|at| span[at]);
+    spellings.retain(|spelling| spelling != span && sign.is_none_or(|it| spelling.contains(&it)));
     spellings.dedup();
     spellings
 }

@@ -108,6 +108,7 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon {
     gloss_words: "简称,簡稱,现为,現為,原名,今",
     naming_words: "简称,簡稱,又称,又稱,又名,原名,本名",
     units: "",
+    linking_copulas: "",
     everyday: "天气 时间 电影 食物 学校 家庭 爱情 音乐 海洋 天空 汽车 历史 经济 战争 语言 城市 夏季 动物 植物 教育",
     date_units: ['年', '月', '日'],
     before_the_era: &['前'],

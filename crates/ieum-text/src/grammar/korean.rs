@@ -166,6 +166,7 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon {
     gloss_words: "현 ,현재 ,현재의 ,지금의 ,구 ,옛 ,약칭 ,이하 ",
     naming_words: "약칭은 ,줄여서 ,본명은 ,본명인 ,별칭은 ,애칭은 ,옛 이름은 ,일명 , 호는 ",
     units: "시군구주도현읍면동리촌정향진역성항",
+    linking_copulas: "로 으로 로서 으로서 이며 이자 이고",
     everyday: "날씨 바람 사람 시간 영화 음식 학교 가족 사랑 음악 나무 바다 하늘 자동차 역사 경제 전쟁 언어 도시 여름",
     date_units: ['년', '월', '일'],
     before_the_era: &['기', '원', '전', ' '],

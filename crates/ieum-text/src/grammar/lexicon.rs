@@ -29,6 +29,8 @@ pub struct Lexicon {
     pub naming_words: &'static str,
     /// Characters that end the name of a place and also stand alone as the word for its kind.
     pub(super) units: &'static str,
+    /// What says "is" after a noun, where the sentence goes on.
+    pub(super) linking_copulas: &'static str,
     /// Everyday nouns, with spaces between them. A list of entities that has most is an encyclopaedia.
     pub everyday: &'static str,
     /// What follows the number of a year, a month and a day.
@@ -92,10 +94,18 @@ impl Lexicon {
         self.private.of(word).is_some()
     }
 
-    /// Whether a name ends in the very word that its definition does, and that is a kind of place:
-    /// 진주시 is a 시, which alone might be a poem.
+    /// Whether a name ends in the very word that a clause of its definition does, and that is a kind
+    /// of place: 진주시 is a 시, which alone might be a poem.
     pub fn is_named_as_place(&self, name: &[char], definition: &[char]) -> bool {
-        matches!((name, definition), ([_, .., a], [.., ' ', b]) if a == b && self.units.contains(*a))
+        let [_, .., unit] = name else { return false };
+        let ends_clause = |word: &[char]| {
+            let mut copulas = self.linking_copulas.split(' ');
+            word.strip_prefix(&[*unit])
+                .is_some_and(|rest| copulas.any(|it| it.chars().eq(rest.iter().copied())))
+        };
+        self.units.contains(*unit)
+            && (definition.ends_with(&[' ', *unit])
+                || definition.split(|it| [' ', ','].contains(it)).any(ends_clause))
     }
 
     /// The kind of thing that a noun is a word for, going by how it ends.

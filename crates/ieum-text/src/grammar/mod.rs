@@ -122,7 +122,7 @@ fn word_start(text: &[char], from: usize) -> Option<(usize, Script)> {
 }
 
 /// Whether `at` lies inside a word of letters and digits, or before the sign of C# or C++.
-fn splits_foreign_word(text: &[char], at: usize) -> bool {
+pub fn splits_foreign_word(text: &[char], at: usize) -> bool {
     let is_foreign = |at| matches!(Script::at(text, at), Script::Letter | Script::Digit);
     let is_sign = matches!(text.get(at), Some('#' | '+')) && !is_foreign(at + 1);
     is_foreign(at.wrapping_sub(1)) && (is_foreign(at) || is_sign)
