@@ -115,6 +115,41 @@ fn a_city_is_found_though_its_name_is_mostly_a_plain_word() {
 }
 
 #[test]
+fn an_address_is_linked_to_its_last_place() {
+    let linker = linker(&[
+        ("미국", "미국은 북아메리카의 국가이다."),
+        ("뉴욕", "뉴욕은 미국의 도시이다."),
+        ("미국 동부", "미국 동부는 대서양에 닿은 지역이다."),
+        ("경기도", "경기도는 대한민국의 지방이다."),
+        ("수원시", "수원시는 경기도의 도시이다."),
+        ("충청남도", "충청남도는 대한민국의 지방이다."),
+        ("아산시", "아산시는 충청남도의 도시이다."),
+    ]);
+    for (address, expected) in [
+        ("미국 뉴욕", "뉴욕"),
+        ("미국 동부", "미국 동부"),
+        ("경기도 수원", "수원시"),
+        ("충남 아산", "아산시"),
+        ("경기도 수원시 가온동", "NIL"),
+    ] {
+        let text = format!("어제 {address}에서 회의가 열렸다.");
+        let span = 3..3 + address.chars().count();
+        let link = &linker.link_typed_spans(&text, &[(span.clone(), Some("place"))]).unwrap()[0];
+        let entity = link.entity().map_or("NIL", |it| linker.knowledge_base().entity(it).id);
+        assert_eq!((entity, &link.span), (expected, &span), "{text}");
+    }
+}
+
+#[test]
+fn a_greeting_is_a_title_only_in_quotation_marks() {
+    let mut entities = encyclopaedia();
+    entities.push(("고맙습니다", "고맙습니다는 2007년에 방영된 드라마이다."));
+    let linker = linker(&entities);
+    assert_eq!(linked(&linker, "자료 잘 받았어요. 고맙습니다."), [""; 0]);
+    assert_eq!(linked(&linker, "드라마 '고맙습니다'를 다시 봤다."), ["고맙습니다=고맙습니다"]);
+}
+
+#[test]
 fn a_name_that_another_description_glosses_is_linked() {
     let linker = linker(&[
         ("가온방송", "가온방송은 대한민국의 방송사이다."),
@@ -154,11 +189,19 @@ fn a_private_person_or_a_shop_is_not_the_famous_namesake() {
         ("손흥민", "손흥민(1992년 ~ )은 대한민국의 축구 선수이다."),
         ("모나리자", "모나리자는 레오나르도 다빈치가 그린 초상화이다."),
         ("A", "A는 로마자의 첫 글자이다."),
+        ("가온전자", "가온전자는 대한민국의 기업이다."),
+        ("한도윤", "해외 거래처를 맡는다."),
         ("C", "C는 프로그래밍 언어이다."),
     ]);
     for (text, name, expected) in [
         ("축구 선수 손흥민이 골을 넣었다.", "손흥민", "손흥민"),
         ("우리 반 담임 선생님 손흥민은 수학을 가르친다.", "손흥민", "NIL"),
+        ("제 동생 손흥민이 왔어요.", "손흥민", "NIL"),
+        ("영업팀 손흥민입니다.", "손흥민", "NIL"),
+        ("손흥민 대리가 견적서를 보냈습니다.", "손흥민", "NIL"),
+        ("담당은 손흥민 과장입니다.", "손흥민", "NIL"),
+        ("영업팀 한도윤 대리가 견적서를 보냈습니다.", "한도윤", "한도윤"),
+        ("가온전자 사원이 상을 받았다.", "가온전자", "가온전자"),
         ("동네 분식집 모나리자에서 떡볶이를 먹었다.", "모나리자", "NIL"),
         ("경찰은 A씨를 조사했다.", "A", "NIL"),
         ("C#으로 프로그램을 짰다.", "C#", "NIL"),

@@ -103,7 +103,9 @@ impl<'a> Details<'a> {
             columns.insert((row.relation, None));
             columns.extend(row.values().map(|(column, _)| (row.relation, Some(column))));
         }
-        columns.sort_by_key(|column| column.0);
+        let names = merged.sources.iter().flat_map(|source| &source.edge_details.columns);
+        let place = |name: &str| names.clone().position(|it| it == name);
+        columns.sort_by_cached_key(|&(relation, column)| (relation, column.map(place)));
         rows.sort_by_key(|row| (row.head, row.relation));
         Self { columns, rows }
     }

@@ -198,8 +198,9 @@ fn add_overlap(
     features.adjacent_overlap = overlap.adjacent;
     features.other_occupation = f32::from(viewpoint.follows_occupation && overlap.adjacent == 0.0);
     features.omitted_rarity = overlap.omitted;
-    features.introduced_as_private =
-        f32::from(viewpoint.follows_private_role && overlap.adjacent == 0.0);
+    // A list of staff or customers has people with such roles, but gives them no calling or lifetime.
+    let is_private = viewpoint.follows_private_role || viewpoint.has_lay_role && profile.is_human;
+    features.introduced_as_private = f32::from(is_private && overlap.adjacent == 0.0);
     features.qualifier_coverage = overlap.qualifier.share();
     features.title_coverage = overlap.title.share();
     features.landmark_overlap = overlap.with_landmarks.ln_1p();

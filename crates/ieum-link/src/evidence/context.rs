@@ -49,6 +49,8 @@ pub(super) struct Viewpoint {
     pub(super) introduced_as: Option<Kind>,
     /// That word is a private person's role or a kind of shop.
     pub(super) follows_private_role: bool,
+    /// The word on either side is such as a junior rank, which no public figure goes by.
+    pub(super) has_lay_role: bool,
 }
 
 /// Sums over shared terms, mostly of their squared weights.
@@ -121,12 +123,16 @@ impl<'a> Context<'a> {
             self.passage.words[..words.start].last().filter(|it| it.end + 1 >= range.start);
         let (before, lexicon) =
             (&text[..before.map_or(0, |word| word.end)], self.passage.grammar.lexicon());
+        let after = self.passage.words.get(words.end).filter(|it| it.start <= range.end + 1);
+        let after =
+            after.map_or(0, |it| it.start + self.passage.grammar.stem(&text[it.clone()]).len());
         Viewpoint {
             words,
             landmarks: bits.sum(),
             follows_occupation: lexicon.is_occupation(before),
             introduced_as: lexicon.kind_of(before),
             follows_private_role: lexicon.is_private(before),
+            has_lay_role: lexicon.is_lay_role(before) || lexicon.is_lay_role(&text[..after]),
         }
     }
 

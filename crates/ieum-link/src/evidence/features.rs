@@ -135,7 +135,7 @@ features! {
         kind_clashes = 0.0,
         /// The word before the span says what kind of thing it is, and this is of another.
         introduced_as_other = 0.0,
-        /// That word is a private person's role or a kind of shop, and its description lacks it.
+        /// A word beside it is a private person's role or a kind of shop, and its description lacks it.
         introduced_as_private = 0.0,
         /// The span is disguised, as A씨 is.
         for_anonymised = 0.0,

@@ -30,7 +30,7 @@ pub(crate) struct Profile {
     pub(crate) key: Vec<char>,
     pub(crate) has_qualifier: bool,
     /// Its definition gives a lifetime or an occupation.
-    is_human: bool,
+    pub(super) is_human: bool,
     /// It is a human with a name of the language, which others are sure to share.
     pub(crate) is_person: bool,
     pub(crate) triples: usize,

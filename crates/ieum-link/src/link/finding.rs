@@ -175,6 +175,10 @@ impl Linker {
         // What makes an encyclopaedia's title more than a word. A song may be called anything short.
         let is_proper =
             is_model || kind.is_some_and(|kind| key.len() > if kind == Kind::Work { 4 } else { 2 });
+        // Or anything that people say, such as 고맙습니다.
+        if !is_quoted && deliberateness < 0.5 && grammar.lexicon().is_utterance(span) {
+            return f32::MIN;
+        }
         let prior =
             2.0 * deliberateness + (1.0 - deliberateness) * if is_proper { -2.5 } else { -4.5 };
         prior + 2.0 * (key.len().min(12) as f32).ln() + 3.0 * f32::from(is_quoted)

@@ -104,6 +104,8 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon {
         (),
         "老师 班主任 同学 邻居 居民 市民 村民 学生 员工 顾客 乘客 患者 表哥 表姐 弟弟 妹妹 小店 饭馆",
     )]),
+    lay_roles: Endings::new([]),
+    utterances: Endings::new([]),
     alias_words: "简称,簡稱,又称,又稱,又名,通称,通稱,原名,本名",
     gloss_words: "简称,簡稱,现为,現為,原名,今",
     naming_words: "简称,簡稱,又称,又稱,又名,原名,本名",

@@ -21,6 +21,10 @@ pub struct Lexicon {
     pub(super) kinds: Endings<Kind>,
     /// How words end that introduce a private person or a small business.
     pub(super) private: Endings<()>,
+    /// Ranks, departments and roles that stand beside the name of someone who is seldom known.
+    pub(super) lay_roles: Endings<()>,
+    /// How what is said to someone ends.
+    pub(super) utterances: Endings<()>,
     /// Words that bring one more name, with commas between them.
     pub(super) alias_words: &'static str,
     /// Likewise, those that open a bracket with a former, a later or a shorter name.
@@ -57,10 +61,11 @@ impl<T: Copy> Endings<T> {
         Self(words.collect())
     }
 
-    /// The value of the longest that `word` ends in.
+    /// The value of the longest that `word` ends in. Its start counts as a space.
     fn of(&self, word: &[char]) -> Option<T> {
-        (word.len().saturating_sub(LONGEST)..word.len())
-            .find_map(|at| self.0.get(&word[at..]).copied())
+        let (mut end, length) = ([' '; LONGEST], word.len().min(LONGEST));
+        end[LONGEST - length..].copy_from_slice(&word[word.len() - length..]);
+        (0..LONGEST).find_map(|at| self.0.get(&end[at..]).copied())
     }
 }
 
@@ -92,6 +97,16 @@ impl Lexicon {
     /// Whether a word says that the name after it is a private person's or a small business's.
     pub fn is_private(&self, word: &[char]) -> bool {
         self.private.of(word).is_some()
+    }
+
+    /// Whether a word without its inflection says that a person beside it is no public figure.
+    pub fn is_lay_role(&self, word: &[char]) -> bool {
+        self.lay_roles.of(word).is_some()
+    }
+
+    /// Whether words are a greeting, or any other sentence that is said to someone.
+    pub fn is_utterance(&self, words: &[char]) -> bool {
+        self.utterances.of(words).is_some()
     }
 
     /// Whether a name ends in the very word that a clause of its definition does, and that is a kind
