@@ -4,15 +4,15 @@
 
 use std::ops::Range;
 
+use ieum_names::train::USUAL_THRESHOLD;
 use ieum_text::Kind;
 use ieum_text::korean::Normalised;
 
 use super::Linker;
-use super::finding::COMMON;
 use crate::Result;
 use crate::evidence::Mark;
-use crate::names::{Kinds, Mask, key, suggest_full_names};
-use crate::text::{Term, Window, background};
+use crate::names::{Kinds, Mask, Name, key, suggest_full_names};
+use crate::text::Window;
 
 /// How many of a name's entities are looked at.
 const MOST_BEARERS: usize = 8;
@@ -20,44 +20,40 @@ const MOST_BEARERS: usize = 8;
 const LONGEST: usize = 64;
 
 impl Linker {
-    /// The part of a mark by which it is linked. That is all of it, unless it is a place's, names no
-    /// place itself and starts with one that is known. The rest is then left to be context.
+    /// The part of a mark by which it is linked. That is all of it, unless it is a place that no
+    /// entity is called, and starts and ends with known ones. Its start is then left to be context.
     pub(super) fn telling_part(&self, window: &Window, mark: &Mark) -> Result<Range<usize>> {
-        if Kind::named(&mark.kind) != Some(Kind::Place) || mark.span.len() > LONGEST {
+        let is_place =
+            Kind::named(&mark.kind) == Some(Kind::Place) && mark.chance > USUAL_THRESHOLD;
+        if !is_place || mark.span.len() > LONGEST {
             return Ok(mark.span.clone());
         }
         let Range { start, end } = window.in_window(&mark.span);
         let span = Normalised::new(&String::from_iter(window.text.chars().take(end).skip(start)));
-        let text = span.chars();
-        let (mut first, mut word) = (0, 0);
-        for space in (1..text.len().saturating_sub(1)).filter(|&at| text[at] == ' ') {
-            if self.is_place(&text[first..])? {
-                break;
-            }
-            // A wider place may have several words, and a word such as 남부 may come between two.
-            if self.is_place(&text[first..space])?
-                || first > 0 && self.is_place(&text[word..space])?
-            {
-                first = space + 1;
-            }
-            word = space + 1;
+        let (text, dictionary) = (span.chars(), &self.extractor.dictionary);
+        let name = |part: &[char]| dictionary.look_up(key(part).collect(), &Mask::default());
+        let spaces = (1..text.len()).filter(|&at| text[at] == ' ');
+        let Some(first) = spaces.clone().next() else { return Ok(mark.span.clone()) };
+        let (whole, mut widest) = (name(text), name(&text[..first]));
+        // A province mostly goes by two of its characters.
+        if widest.key.len() == 2 {
+            suggest_full_names(&mut widest, dictionary);
         }
-        // 미국 대사관 is not any embassy.
-        let is_plain = || background::commonness(Term::of(&text[first..])) > COMMON;
-        if first == 0 || is_plain() && !self.is_place(&text[first..])? {
-            return Ok(mark.span.clone());
+        if whole.direct().next().is_none() && !self.is_place(&whole)? && self.is_place(&widest)? {
+            for space in spaces {
+                let rest = name(&text[space + 1..]);
+                // One character, or a word such as 대사관, is only the sort of place.
+                let is_sort = rest.key.len() < 2 || dictionary.grammar.lexicon().is_sort(&rest.key);
+                if !is_sort && self.is_place(&rest)? {
+                    let skipped = span.source(space + 1..text.len()).start;
+                    return Ok(mark.span.start + skipped..mark.span.end);
+                }
+            }
         }
-        let skipped = span.source(first..text.len()).start;
-        Ok(mark.span.start + skipped..mark.span.end)
+        Ok(mark.span.clone())
     }
 
-    fn is_place(&self, name: &[char]) -> Result<bool> {
-        let dictionary = &self.extractor.dictionary;
-        let mut name = dictionary.look_up(key(name).collect(), &Mask::default());
-        // A province mostly goes by two of its characters.
-        if name.key.len() == 2 {
-            suggest_full_names(&mut name, dictionary);
-        }
+    fn is_place(&self, name: &Name) -> Result<bool> {
         let telling = Kinds::SPOTTED | Kinds::ANCHOR | Kinds::GLOSSED | Kinds::ABBREVIATED;
         let bearers = name.candidates.iter().filter(|it| it.kinds.intersects(telling));
         for bearer in bearers.take(MOST_BEARERS) {

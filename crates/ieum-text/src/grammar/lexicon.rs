@@ -123,6 +123,11 @@ impl Lexicon {
                 || definition.split(|it| [' ', ','].contains(it)).any(ends_clause))
     }
 
+    /// Whether a word is itself one for a kind of thing, as 공원 is and 올림픽공원 is not.
+    pub fn is_sort(&self, word: &[char]) -> bool {
+        self.kinds.0.contains_key(word)
+    }
+
     /// The kind of thing that a noun is a word for, going by how it ends.
     pub fn kind_of(&self, noun: &[char]) -> Option<Kind> {
         self.kinds.of(noun).or_else(|| self.is_occupation(noun).then_some(Kind::Person))
