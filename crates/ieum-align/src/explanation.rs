@@ -6,6 +6,7 @@ use crate::beliefs::Beliefs;
 use crate::contraction::Contraction;
 use crate::evidence::Evidence;
 use crate::matcher::Matcher;
+use crate::overlap::sum;
 use crate::records::RecordFeatures;
 use crate::score::{PairFeatures, Scorer};
 use crate::structure::SharedNeighbours;
@@ -94,9 +95,7 @@ impl Explanation {
 
     /// The estimate leaves out uncorroborated pairs, but those that are accepted belong in it.
     pub(crate) fn include(&mut self, confidences: impl Iterator<Item = f32>) {
-        // An empty `sum` is minus zero, which would be printed so.
-        self.overlap =
-            self.overlap.max(confidences.fold(0.0, |sum, it| sum + f64::from(it)) as f32);
+        self.overlap = self.overlap.max(sum(confidences));
     }
 
     /// The estimated number of true pairs, whether or not they were found.

@@ -156,8 +156,9 @@ impl Overlap {
     }
 }
 
-fn sum(terms: impl Iterator<Item = f32>) -> f32 {
-    terms.map(f64::from).sum::<f64>() as f32
+/// In double precision. `Iterator::sum` gives minus zero for no terms, which would be printed so.
+pub(crate) fn sum(terms: impl Iterator<Item = f32>) -> f32 {
+    terms.fold(0.0, |sum, it| sum + f64::from(it)) as f32
 }
 
 #[cfg(test)]

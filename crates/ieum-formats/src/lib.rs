@@ -46,5 +46,5 @@ pub use matches::{
 pub use narrow::narrow;
 pub use options::ReadOptions;
 pub use rdf::tagged_literal_in_cell;
-pub use reading::{Reading, Tally};
+pub use reading::{Reading, Tally, some_of};
 pub use table::{Frame, Sheet, TableFormat, Value, seed_cell, tsv_cell};

@@ -95,10 +95,14 @@ impl fmt::Display for Reading {
 
 /// Names in a message: `` `a`, `b` and 3 more ``.
 pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut names = names.into_iter();
-    let shown = names.by_ref().take(MOST_LISTED).map(|name| quoted(name.as_ref()));
-    let shown = shown.collect::<Vec<_>>().join(", ");
-    match names.count() {
+    some_of(names.into_iter().map(|name| quoted(name.as_ref())))
+}
+
+/// The first few of a list in a message, and how many more there are.
+pub fn some_of(items: impl IntoIterator<Item = String>) -> String {
+    let mut items = items.into_iter();
+    let shown = Vec::from_iter(items.by_ref().take(MOST_LISTED)).join(", ");
+    match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }

@@ -116,17 +116,25 @@ fn a_city_is_found_though_its_name_is_mostly_a_plain_word() {
 
 #[test]
 fn an_address_is_linked_to_its_last_place() {
-    let linker = linker(&[
+    let mut entities = encyclopaedia();
+    entities.extend([
         ("미국", "미국은 북아메리카의 국가이다."),
-        ("뉴욕", "뉴욕은 미국의 도시이다."),
+        ("뉴욕", "뉴욕은 미합중국의 도시이다."),
+        ("뉴욕주", "뉴욕주는 미국의 지방이다."),
         ("미국 동부", "미국 동부는 대서양에 닿은 지역이다."),
         ("미국 뉴욕 사건", "미국 뉴욕 사건은 지어낸 일이다."),
         ("공원", "공원은 누구나 쉬는 지역이다."),
         ("경기도", "경기도는 대한민국의 지방이다."),
         ("수원시", "수원시는 경기도의 도시이다."),
-        ("충청남도", "충청남도는 대한민국의 지방이다."),
+        ("충남 아산 FC", "충남 아산 FC는 아산시의 축구단이다."),
         ("아산시", "아산시는 충청남도의 도시이다."),
+        ("캐나다", "캐나다는 북아메리카의 국가이다."),
+        ("런던", "런던은 영국의 수도이다."),
+        ("런던 (온타리오주)", "런던은 캐나다의 도시이다."),
+        ("경기도 가온병원", "경기도 가온병원은 수원시에 있는 병원이다."),
+        ("가온병원역", "가온병원역은 경기도 수원시에 있는 전철역이다."),
     ]);
+    let linker = linker(&entities);
     for (address, expected) in [
         ("미국 뉴욕", "뉴욕"),
         ("미국 동부", "미국 동부"),
@@ -135,6 +143,8 @@ fn an_address_is_linked_to_its_last_place() {
         ("경기도 수원시 가온동", "NIL"),
         ("미국 뉴욕 사건", "미국 뉴욕 사건"),
         ("아산 공원", "NIL"),
+        ("캐나다 런던", "런던 (온타리오주)"),
+        ("수원시 가온병원", "경기도 가온병원"),
     ] {
         let text = format!("어제 {address}에서 회의가 열렸다.");
         let span = 3..3 + address.chars().count();
@@ -191,6 +201,7 @@ fn a_listed_name_is_found_whatever_is_stuck_to_it() {
 fn a_private_person_or_a_shop_is_not_the_famous_namesake() {
     let linker = linker(&[
         ("손흥민", "손흥민(1992년 ~ )은 대한민국의 축구 선수이다."),
+        ("박지성", "박지성(1981년 ~ )은 대한민국의 축구 선수이다."),
         ("모나리자", "모나리자는 레오나르도 다빈치가 그린 초상화이다."),
         ("A", "A는 로마자의 첫 글자이다."),
         ("가온전자", "가온전자는 대한민국의 기업이다."),
@@ -201,6 +212,9 @@ fn a_private_person_or_a_shop_is_not_the_famous_namesake() {
         ("축구 선수 손흥민이 골을 넣었다.", "손흥민", "손흥민"),
         ("우리 반 담임 선생님 손흥민은 수학을 가르친다.", "손흥민", "NIL"),
         ("제 동생 손흥민이 왔어요.", "손흥민", "NIL"),
+        ("어제 친구 손흥민이랑 밥을 먹었다.", "손흥민", "NIL"),
+        ("담당자: 손흥민", "손흥민", "NIL"),
+        ("박지성은 후배 손흥민을 칭찬했다.", "손흥민", "손흥민"),
         ("영업팀 손흥민입니다.", "손흥민", "NIL"),
         ("손흥민 대리가 견적서를 보냈습니다.", "손흥민", "NIL"),
         ("담당은 손흥민 과장입니다.", "손흥민", "NIL"),
@@ -212,6 +226,63 @@ fn a_private_person_or_a_shop_is_not_the_famous_namesake() {
         ("C++로 프로그램을 짰다.", "C++", "NIL"),
     ] {
         assert_eq!(answer(&linker, text, name), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_list_of_private_people_and_shops_keeps_its_links() {
+    let linker = linker(&[
+        ("한도윤", "해외 거래처를 맡는다."),
+        ("박서진", "교사"),
+        ("최유나", ""),
+        ("모나리자", "3호점"),
+    ]);
+    for (text, name) in [
+        ("직원 한도윤이 출근했다.", "한도윤"),
+        ("고객 박서진이 전화를 했다.", "박서진"),
+        ("환자 최유나는 퇴원했다.", "최유나"),
+        ("동료 한도윤에게 물었다.", "한도윤"),
+        ("카페 모나리자에서 만났다.", "모나리자"),
+    ] {
+        assert_eq!(answer(&linker, text, name), name, "{text}");
+    }
+}
+
+#[test]
+fn a_foreign_name_is_linked_under_another_spelling() {
+    let linker = linker(&[
+        ("제이슨 스테이섬", "제이슨 스테이섬(1967년 ~ )은 영국의 배우이다."),
+        ("숀 코너리", "숀 코너리(1930년 ~ 2020년)는 스코틀랜드의 배우이다."),
+    ]);
+    assert_eq!(answer(&linker, "배우 숀 코넬리의 연기가 좋았다.", "숀 코넬리"), "숀 코너리");
+    assert_eq!(answer(&linker, "배우 제이슨 스타뎀이 나온다.", "제이슨 스타뎀"), "제이슨 스테이섬");
+}
+
+#[test]
+fn a_native_name_that_sounds_like_another_is_nil() {
+    let korean = linker(&[("남궁민수", "개발팀"), ("김민수", "영업팀")]);
+    assert_eq!(answer(&korean, "남궁만수 씨가 전화했다.", "남궁만수"), "NIL");
+    assert_eq!(answer(&korean, "김만수 씨가 전화했다.", "김만수"), "NIL");
+    let chinese = linker(&[("恒大地产", "恒大地产是中国的房地产公司。")]);
+    assert_eq!(answer(&chinese, "横达地产昨天发布了年报。", "横达地产"), "NIL");
+}
+
+#[test]
+fn a_name_is_linked_to_its_formal_title() {
+    let linker = linker(&[
+        ("가온 자동차", "가온 자동차는 자동차를 만드는 회사이다."),
+        ("대한민국 정부", "대한민국 정부는 행정을 맡은 기관이다."),
+        ("의정부시", "의정부시는 경기도의 도시이다."),
+    ]);
+    for (name, kind, expected) in [
+        ("가온", "organisation", "가온 자동차"),
+        ("한국 정부", "organisation", "대한민국 정부"),
+        ("의정부", "place", "의정부시"),
+    ] {
+        let span = (0..name.chars().count(), Some(kind));
+        let link =
+            &linker.link_typed_spans(&format!("{name}에서 발표가 나왔다."), &[span]).unwrap()[0];
+        assert_eq!(link.entity().map(|it| linker.knowledge_base().entity(it).id), Some(expected));
     }
 }
 

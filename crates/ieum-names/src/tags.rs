@@ -150,7 +150,7 @@ fn is_well_formed(name: &[char]) -> bool {
     starts_well && name.last() != Some(&' ') && count('(') == count(')')
 }
 
-/// KBS is no name in KBSN.
+/// KBS is no name in KBSN. It is one in KBS2, which `splits_foreign_word` would forbid.
 fn is_inside_latin_word(text: &[char], at: usize) -> bool {
     [at.wrapping_sub(1), at].iter().all(|&at| text.get(at).is_some_and(char::is_ascii_alphabetic))
 }

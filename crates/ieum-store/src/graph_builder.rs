@@ -1,5 +1,7 @@
 //! Gathers a graph's statements in any order and lays them out as a segment.
 
+use std::cell::LazyCell;
+
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
@@ -154,7 +156,7 @@ impl GraphBuilder {
         labels.par_sort_by_key(|label| label.0);
         segment.add("label_offsets", &offsets(entities.len(), labels.iter().map(|label| label.0)));
         segment.add_strings("labels", labels.iter().map(|label| label.1))?;
-        let places = places(labels.iter().map(|label| label.2));
+        let places = LazyCell::new(|| places(labels.iter().map(|label| label.2)));
         let tags = self.tags.into_iter().map(|[label, tag]| [places[label as usize], tag]);
         self.languages.write_as_tags(LABEL_TAGS, tags, &mut segment)?;
 

@@ -21,7 +21,7 @@ mod unihan;
 mod value;
 
 pub use fold::{fold, is_hangul, is_joiner, is_significant, name_key, without_qualifier};
-pub use grammar::{Grammar, Lexicon, splits_foreign_word};
+pub use grammar::{Calling, Grammar, Lexicon, Standing, splits_foreign_word};
 pub use kind::Kind;
 pub use language::Language;
 pub use legal_form::without_legal_form;

@@ -53,6 +53,7 @@ pub(super) fn scorer(data: &Path, progress: &dyn Progress) -> Result<Vec<u8>> {
     let mut examples = read("news/train.jsonl")?;
     let impostors = impostors::of(&examples, kb);
     examples.extend(impostors);
+    examples.extend(read("hard/train.jsonl")?);
     examples.extend(read("namesakes/train.jsonl")?.into_iter().step_by(NAMESAKES_STRIDE));
     // The dev file is only reported on.
     let corpus = &Corpus::new(kb.clone(), &examples, &read("news/dev.jsonl")?)?;

@@ -10,12 +10,16 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::names::Marked;
 use super::text::articles;
 use super::{Files, Sources, sha256};
 
 /// A line for each sentence of news: the start of its text's SHA-256, then between tabs each
 /// labelled name's start, end and entity. NIL has no entity. The entities are model-labelled.
 const NEWS_LABELS: &str = include_str!("../../../datasets/linking-ko.labels");
+/// The same for further sentences, each with a name that a linker was unsure of.
+const HARD_LABELS: &str = include_str!("../../../datasets/linking-ko-hard.labels");
+
 const DESCRIPTION: usize = 200;
 /// The lengths, in characters, of a paragraph that is a context, and of what is kept of it.
 const SHORTEST_CONTEXT: usize = 60;
@@ -111,16 +115,19 @@ pub(super) fn build(files: &Files, sources: &Sources) -> Result<Files> {
         }
     }
     for part in ["train", "dev", "test"] {
-        news(sources, part)?.into_iter().for_each(|row| write(format!("news/{part}.jsonl"), row));
+        let news = labelled(sources.marked("names-klue", part)?, NEWS_LABELS)?;
+        news.into_iter().for_each(|row| write(format!("news/{part}.jsonl"), row));
     }
+    let hard = labelled(sources.marked("names-klue-rest", "train")?, HARD_LABELS)?;
+    hard.into_iter().for_each(|row| write("hard/train.jsonl".into(), row));
     Ok(built)
 }
 
-/// The sentences of one of KLUE's parts that have labels.
-fn news(sources: &Sources, part: &str) -> Result<Vec<Value>> {
-    let mut labels: HashMap<_, _> = NEWS_LABELS.lines().map(|line| line.split_at(12)).collect();
+/// Those of KLUE's sentences that have labels.
+fn labelled(sentences: Vec<Marked>, labels: &str) -> Result<Vec<Value>> {
+    let mut labels: HashMap<_, _> = labels.lines().map(|line| line.split_at(12)).collect();
     let mut documents = Vec::new();
-    for sentence in sources.marked("names-klue", part)? {
+    for sentence in sentences {
         let Some(labels) = labels.remove(&sha256(sentence.text.as_bytes())[..12]) else { continue };
         let mut document = serde_json::to_value(&sentence)?;
         for label in labels.split('\t').skip(1) {

@@ -57,11 +57,12 @@ impl Merged {
     /// A row that says more of an edge is a node of its own, as RDF 1.1 reifies a statement.
     fn add_details(&self, nodes: &[Cow<str>], graph: &mut GraphBuilder) {
         let mut taken = HashSet::default();
+        let [subject, predicate, object] =
+            &["subject", "predicate", "object"].map(|it| format!("{RDF}{it}"));
         for (row, number) in self.detailed_edges().zip(1..) {
             let id = &self.unused_id(format!("edge:{number}"), "edge:", &mut taken);
-            graph.add_triple(id, &format!("{RDF}subject"), &nodes[row.head as usize]);
-            graph.add_triple(id, &format!("{RDF}predicate"), &property_iri(row.relation));
-            let object = &format!("{RDF}object");
+            graph.add_triple(id, subject, &nodes[row.head as usize]);
+            graph.add_triple(id, predicate, &property_iri(row.relation));
             match row.tail {
                 Tail::Thing(tail) => graph.add_triple(id, object, &nodes[tail as usize]),
                 Tail::Text(text, tag) => graph.add_tagged_attribute(id, object, text, tag),

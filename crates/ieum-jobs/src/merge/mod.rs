@@ -13,7 +13,7 @@ use std::path::Path;
 
 use ieum_align::Schema;
 pub use ieum_formats::GraphFormat;
-use ieum_formats::TableFormat;
+use ieum_formats::{TableFormat, some_of};
 use ieum_graph::{Csr, Partition};
 use ieum_store::Graph;
 
@@ -147,17 +147,16 @@ impl Merged {
         let united = columns.chain(relations).filter(|[left, right]| left != right);
         let united = Vec::from_iter(united.map(|[left, right]| format!("`{right}` into `{left}`")));
         if !united.is_empty() {
-            lines += &format!("\nUnited {}", some_of(&united));
+            lines += &format!("\nUnited {}", some_of(united));
         }
         let conflicts = Vec::from_iter(self.conflicts().filter(|it| it.1 > 0));
         let cells = counted(conflicts.iter().map(|it| it.1).sum(), "conflicts");
-        let by_column =
-            Vec::from_iter(conflicts.iter().map(|(name, count)| format!("{count} in `{name}`")));
+        let by_column = conflicts.iter().map(|(name, count)| format!("{count} in `{name}`"));
         lines
             + &if conflicts.is_empty() {
                 "\nNo conflicts".into()
             } else {
-                format!("\n{cells}, with every value kept: {}", some_of(&by_column))
+                format!("\n{cells}, with every value kept: {}", some_of(by_column))
             }
     }
 
@@ -171,10 +170,4 @@ impl Merged {
             self.members[side].row(thing).iter().map(move |&entity| (side, entity))
         })
     }
-}
-
-fn some_of(items: &[String]) -> String {
-    const LISTED: usize = 12;
-    let more = items.len().checked_sub(LISTED + 1).map(|more| format!(" and {} more", more + 1));
-    items[..items.len().min(LISTED)].join(", ") + &more.unwrap_or_default()
 }

@@ -121,8 +121,9 @@ impl<'a> Details<'a> {
         for rows in
             self.rows[first(thing)..first(thing + 1)].chunk_by(|a, b| a.relation == b.relation)
         {
-            let columns = self.columns.iter().zip(&mut *cells);
-            for (&(_, column), cell) in columns.filter(|it| it.0.0 == rows[0].relation) {
+            let start = self.columns.partition_point(|it| it.0 < rows[0].relation);
+            let columns = self.columns[start..].iter().take_while(|it| it.0 == rows[0].relation);
+            for (&(_, column), cell) in columns.zip(&mut cells[start..]) {
                 *cell = Value::Text(joined(rows.iter().map(|row| match (column, row.tail) {
                     (None, Tail::Thing(tail)) => nodes[tail as usize].clone(),
                     (None, Tail::Text(text, tag)) => tagged_literal_in_cell(text, tag),

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use ieum_text::{Kind, is_hanzi, romanise, sound_class};
+use ieum_text::{Kind, Standing, is_hanzi};
 
+use super::address::Address;
 use super::context::{Context, Viewpoint};
 use super::{CandidateFeatures, Choice, FeatureExtractor, Profile, Typing};
 use crate::Result;
 use crate::encoder::{SpanStates, dot};
-use crate::names::{Candidate, Kinds, Mask, Name, dice};
+use crate::names::{Candidate, Kinds, Mask, Name, dice, likeness, sounds};
 use crate::text::Term;
 
 /// A span with everything that its candidates are judged against.
@@ -16,6 +17,7 @@ pub(super) struct Subject<'a> {
     pub(super) range: &'a Range<usize>,
     pub(super) name: &'a Name,
     pub(super) typing: Typing,
+    pub(super) address: Option<&'a Address>,
     pub(super) context: &'a Context<'a>,
     pub(super) states: &'a SpanStates,
     pub(super) mask: &'a Mask<'a>,
@@ -25,7 +27,7 @@ impl FeatureExtractor {
     /// NIL, then each candidate.
     pub(super) fn choices(&self, subject: &Subject) -> Result<Vec<Choice>> {
         let Subject { name, context, mask, .. } = subject;
-        let viewpoint = context.viewpoint(subject.range);
+        let (viewpoint, own_sounds) = (context.viewpoint(subject.range), sounds(&name.key));
         let fame = |candidate: &Candidate| self.fame_behind(mask, candidate.entity);
         let direct_fame = name.direct().map(|found| fame(found).exp()).sum::<f32>();
         let links = name.direct().map(|found| found.links).sum::<u32>() + name.nil;
@@ -45,9 +47,22 @@ impl FeatureExtractor {
                 popularity_share: (fame(candidate) - rivals.ln()).max(-8.0),
                 ..name_features(subject, candidate.kinds, &profile)
             };
+            if candidate.kinds.intersects(Kinds::SIMILAR | Kinds::PART | Kinds::SOUNDED)
+                && let (Some(own), Some(title)) = (&own_sounds, sounds(&profile.key))
+            {
+                features.shared_sounds = dice(own, &title, 2);
+                features.sound_likeness = likeness(own, &title);
+            }
             add_overlap(&mut features, context, &viewpoint, &profile);
-            if self.reads_names && is_other_full_name(candidate.kinds, name, &profile) {
-                features = as_if_the_title(features, &profile);
+            if features.adjacent_overlap == 0.0 {
+                features.introduced_as_private = self.privacy(&profile, &viewpoint);
+            }
+            if self.reads_names {
+                add_parts(&mut features, subject, &viewpoint, &profile);
+                add_currency(&mut features, context, &profile);
+                if is_other_full_name(candidate.kinds, name, &profile) {
+                    features = as_if_the_title(features, &profile);
+                }
             }
             add_years(&mut features, &context.years, &profile.years);
             add_kinds(&mut features, subject, &viewpoint, &profile);
@@ -59,6 +74,21 @@ impl FeatureExtractor {
         }
         add_gaps(&mut choices[1..]);
         Ok(choices)
+    }
+
+    /// How surely the words beside a name put its bearer in private life, where this entity is not.
+    fn privacy(&self, profile: &Profile, viewpoint: &Viewpoint) -> f32 {
+        // A list of staff, customers or shops is there for just such names.
+        let is_famous = !self.dictionary.is_chosen(profile.entity)
+            || profile.is_public_figure
+            || profile.kind == Some(Kind::Work);
+        match viewpoint.standing.filter(|_| is_famous) {
+            Some(Standing::Private) => 1.0,
+            Some(Standing::Lay) if profile.is_human => 1.0,
+            // A sentence cut from the news may leave out whose wife she is.
+            Some(Standing::Relation) if profile.is_human => 0.75,
+            _ => 0.0,
+        }
     }
 
     fn add_topics(
@@ -121,11 +151,8 @@ fn name_features(subject: &Subject, kinds: Kinds, profile: &Profile) -> Candidat
         by_apposition: by(Kinds::APPOSED),
         title_rarity: profile.title_rarity,
         by_gloss: by(Kinds::GLOSSED),
-        shared_sounds: if kinds.intersects(Kinds::SIMILAR | Kinds::PART) {
-            dice(&sounds(key), &sounds(&profile.key), 2)
-        } else {
-            0.0
-        },
+        by_sound: by(Kinds::SOUNDED),
+        by_completion: by(Kinds::COMPLETED),
         describes_span: profile.describes(Term::of(key)).into(),
         ends_alike: (key.last() == profile.key.last()).into(),
         has_description: (profile.length > 1).into(),
@@ -143,8 +170,38 @@ fn name_features(subject: &Subject, kinds: Kinds, profile: &Profile) -> Candidat
     }
 }
 
-fn sounds(key: &[char]) -> Vec<u8> {
-    romanise(key.iter().copied()).map(sound_class).collect()
+/// How the span and the title hold one another.
+fn add_parts(
+    features: &mut CandidateFeatures,
+    subject: &Subject,
+    viewpoint: &Viewpoint,
+    profile: &Profile,
+) {
+    let (key, title, passage) = (&subject.name.key, &profile.key, subject.context.passage);
+    let terms = passage.terms_in(viewpoint.words.clone());
+    features.span_coverage =
+        terms.iter().filter(|it| profile.has(it.term)).count() as f32 / terms.len().max(1) as f32;
+    if key != title {
+        features.starts_span = key.starts_with(title).into();
+        features.ends_span = key.ends_with(title).into();
+        features.extends_span = title.starts_with(key).into();
+        features.ends_in_span = title.ends_with(key).into();
+        let sort = passage.grammar.lexicon().kind_of(key);
+        features.span_ends_in_its_kind = (sort.is_some() && sort == profile.kind).into();
+    }
+    if let Some(address) = subject.address {
+        features.within_address = address.holds(profile).into();
+        features.outside_address = (1.0 - features.within_address) * features.has_description;
+    }
+}
+
+/// What makes an entity likelier in the text of today, whatever its name.
+fn add_currency(features: &mut CandidateFeatures, context: &Context, profile: &Profile) {
+    [features.titled_as_domestic, features.described_as_domestic] =
+        profile.is_domestic.map(f32::from);
+    [features.is_living, features.is_dead, features.is_team] =
+        [profile.is_living, profile.is_dead, profile.is_team].map(f32::from);
+    (features.in_sport, features.team_in_sport) = (context.sport, context.sport * features.is_team);
 }
 
 /// An alias, the title without a legal form or punctuation, in Hanja, or among brackets.
@@ -156,7 +213,8 @@ fn is_other_full_name(kinds: Kinds, name: &Name, profile: &Profile) -> bool {
         && name.key.len() == profile.key.len();
     let is_bracketed = kinds.contains(Kinds::RESPELT)
         && name.key.split(|&it| BRACKETS.contains(it)).any(|part| part == profile.key);
-    name.key != profile.key
+    let lacks_legal_form = kinds.contains(Kinds::BASE) && !profile.has_qualifier;
+    (name.key != profile.key || lacks_legal_form)
         && (is_in_hanja || is_bracketed || kinds.intersects(Kinds::ALIAS | Kinds::BASE))
 }
 
@@ -175,6 +233,14 @@ fn as_if_the_title(features: CandidateFeatures, profile: &Profile) -> CandidateF
         ends_alike: 1.0,
         describes_span: 0.0,
         omitted_rarity: 0.0,
+        by_sound: 0.0,
+        by_completion: 0.0,
+        span_coverage: 1.0,
+        starts_span: 0.0,
+        ends_span: 0.0,
+        extends_span: 0.0,
+        ends_in_span: 0.0,
+        span_ends_in_its_kind: 0.0,
         ..features
     }
 }
@@ -198,9 +264,6 @@ fn add_overlap(
     features.adjacent_overlap = overlap.adjacent;
     features.other_occupation = f32::from(viewpoint.follows_occupation && overlap.adjacent == 0.0);
     features.omitted_rarity = overlap.omitted;
-    // A list of staff or customers has people with such roles, but gives them no calling or lifetime.
-    let is_private = viewpoint.follows_private_role || viewpoint.has_lay_role && profile.is_human;
-    features.introduced_as_private = f32::from(is_private && overlap.adjacent == 0.0);
     features.qualifier_coverage = overlap.qualifier.share();
     features.title_coverage = overlap.title.share();
     features.landmark_overlap = overlap.with_landmarks.ln_1p();

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use ieum_text::Kind;
+use ieum_text::{Kind, Standing};
 
 use super::profile::{Place, Profile};
 use crate::text::{Passage, Term};
@@ -18,6 +18,8 @@ pub(super) struct Landmark {
 
 /// The most landmarks of a window: one for each bit of [`Occurrences::landmarks`].
 pub(super) const MOST_LANDMARKS: usize = u16::BITS as usize;
+/// So many words of sport leave no doubt of a sentence's subject, and one in ten of a longer text's.
+const SPORTING_WORDS: usize = 3;
 
 #[derive(Clone, Copy, Default)]
 struct Occurrences {
@@ -33,6 +35,8 @@ pub(super) struct Context<'a> {
     pub(super) years: Vec<i32>,
     /// The sum of the distinct terms' squared weights.
     pub(super) mass: f32,
+    /// From zero to one, by its words of sport.
+    pub(super) sport: f32,
     terms: HashMap<Term, Occurrences>,
     words: Vec<u32>,
 }
@@ -47,10 +51,8 @@ pub(super) struct Viewpoint {
     pub(super) follows_occupation: bool,
     /// The kind of thing that the word before is a word for.
     pub(super) introduced_as: Option<Kind>,
-    /// That word is a private person's role or a kind of shop.
-    pub(super) follows_private_role: bool,
-    /// The word on either side is such as a junior rank, which no public figure goes by.
-    pub(super) has_lay_role: bool,
+    /// What puts its bearer in private life, if a word beside it does.
+    pub(super) standing: Option<Standing>,
 }
 
 /// Sums over shared terms, mostly of their squared weights.
@@ -108,7 +110,15 @@ impl<'a> Context<'a> {
             }
         }
         let words = found.into_iter().map(|(_, word, _)| word).collect();
-        Self { passage, landmarks, years: passage.years().collect(), mass, terms, words }
+        let (text, grammar) = (passage.chars(), passage.grammar);
+        let is_of_sport = |word: &&Range<usize>| {
+            let end = word.start + grammar.stem(&text[(*word).clone()]).len();
+            grammar.lexicon().is_of_sport(&text[..end])
+        };
+        let enough = SPORTING_WORDS.max(passage.words.len() / 10);
+        let sport =
+            passage.words.iter().filter(is_of_sport).take(enough).count() as f32 / enough as f32;
+        Self { passage, landmarks, years: passage.years().collect(), mass, sport, terms, words }
     }
 
     pub(super) fn viewpoint(&self, range: &Range<usize>) -> Viewpoint {
@@ -119,20 +129,28 @@ impl<'a> Context<'a> {
         };
         let bits = self.landmarks.iter().enumerate().map(|(bit, l)| u16::from(is_other(l)) << bit);
         let words = self.passage.words_in(range);
-        let before =
-            self.passage.words[..words.start].last().filter(|it| it.end + 1 >= range.start);
+        // A form puts a colon between a role and the name.
+        let is_next_to = |word: &&Range<usize>| {
+            word.end + 1 >= range.start
+                || text[word.end..range.start].iter().all(|it| " :".contains(*it))
+        };
+        let before = self.passage.words[..words.start].last().filter(is_next_to);
         let (before, lexicon) =
             (&text[..before.map_or(0, |word| word.end)], self.passage.grammar.lexicon());
         let after = self.passage.words.get(words.end).filter(|it| it.start <= range.end + 1);
         let after =
             after.map_or(0, |it| it.start + self.passage.grammar.stem(&text[it.clone()]).len());
+        // A friend is the writer's own, unless the text names someone else whose friend it may be.
+        let names_another = || self.landmarks.iter().any(|it| is_other(it) && it.profile.is_human);
+        let standing = (lexicon.standing(before))
+            .filter(|&it| it != Standing::Relation || !names_another())
+            .or_else(|| lexicon.standing(&text[..after]).filter(|&it| it == Standing::Lay));
         Viewpoint {
             words,
             landmarks: bits.sum(),
-            follows_occupation: lexicon.is_occupation(before),
+            follows_occupation: lexicon.calling(before).is_some(),
             introduced_as: lexicon.kind_of(before),
-            follows_private_role: lexicon.is_private(before),
-            has_lay_role: lexicon.is_lay_role(before) || lexicon.is_lay_role(&text[..after]),
+            standing,
         }
     }
 

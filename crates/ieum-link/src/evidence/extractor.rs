@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use ieum_store::kb::KnowledgeBase;
 use ieum_text::korean::{Normalised, Tail};
 
+use super::address::Address;
 use super::candidate::Subject;
 use super::context::{Context, Landmark, MOST_LANDMARKS};
 use super::profile::ProfileCache;
@@ -113,6 +114,7 @@ pub(super) struct Draft {
     pub(super) role: Role,
     pub(super) name: Name,
     pub(super) typing: Typing,
+    pub(super) address: Option<Address>,
     features: SpanFeatures,
 }
 
@@ -171,7 +173,7 @@ impl FeatureExtractor {
 
     pub(crate) fn read(&self, window: &Window, task: Task, mask: &Mask) -> Result<Reading> {
         let passage = Passage::new(Normalised::new(window.text), &self.vocabulary);
-        let mut drafts = self.drafts(&passage, window, task, mask);
+        let mut drafts = self.drafts(&passage, window, task, mask)?;
         let likely = drafts.iter().filter(|draft| draft.features.built_in_logit() > 0.0);
         let likely: Vec<_> = likely.map(|draft| draft.range.clone()).collect();
         let context = Context::new(&passage, self.landmarks(&mut drafts)?);
@@ -194,32 +196,49 @@ impl FeatureExtractor {
         let states = self.encoder.spans(&passage, &ranges)?;
         let name_density =
             context.landmarks.len() as f32 * 20.0 / (passage.chars().len() + 50) as f32;
-        let read = |(Draft { range, source, role, name, typing, mut features }, states)| {
-            let (context, range) = (&context, &range);
-            let choices = self.choices(&Subject {
-                range,
-                name: &name,
-                typing,
-                context,
-                states: &states,
-                mask,
-            })?;
-            add_best(&mut features, &choices);
-            features.is_given = (role == Role::Given).into();
-            add_typing(&mut features, typing);
-            features.in_short_list =
-                (mask.short_list.is_some() || !self.encoder.tells_topics()).into();
-            features.name_density = name_density;
-            add_rivals(&mut features, range, &likely);
-            let (edges, words) =
-                (edge_tokens(passage.chars(), range), word_tokens(&passage, range));
-            Ok(ReadSpan { source, key: name.key, role, features, edges, words, states, choices })
-        };
+        let read =
+            |(Draft { range, source, role, name, typing, address, mut features }, states)| {
+                let (context, range) = (&context, &range);
+                let choices = self.choices(&Subject {
+                    range,
+                    name: &name,
+                    typing,
+                    address: address.as_ref(),
+                    context,
+                    states: &states,
+                    mask,
+                })?;
+                add_best(&mut features, &choices);
+                features.is_given = (role == Role::Given).into();
+                add_typing(&mut features, typing);
+                features.in_short_list =
+                    (mask.short_list.is_some() || !self.encoder.tells_topics()).into();
+                features.name_density = name_density;
+                add_rivals(&mut features, range, &likely);
+                let (edges, words) =
+                    (edge_tokens(passage.chars(), range), word_tokens(&passage, range));
+                Ok(ReadSpan {
+                    source,
+                    key: name.key,
+                    role,
+                    features,
+                    edges,
+                    words,
+                    states,
+                    choices,
+                })
+            };
         drafts.into_iter().zip(states).map(read).collect()
     }
 
     /// The given spans and every spot, in order.
-    fn drafts(&self, passage: &Passage, window: &Window, task: Task, mask: &Mask) -> Vec<Draft> {
+    fn drafts(
+        &self,
+        passage: &Passage,
+        window: &Window,
+        task: Task,
+        mask: &Mask,
+    ) -> Result<Vec<Draft>> {
         let text = passage.chars();
         let (mut spots, mut names) = (Vec::new(), Vec::new());
         for spot in spot(text, &self.dictionary) {
@@ -231,33 +250,34 @@ impl FeatureExtractor {
         }
         let draft = |range: Range<usize>, source, role, name, typing| {
             let features = surface_features(passage, &range, &name, &spots, &self.vocabulary);
-            Draft { range, source, role, name, typing, features }
+            Draft { range, source, role, name, typing, address: None, features }
         };
         let mut drafts = Vec::new();
         let given = if let Task::Given(given) = task { given } else { &[] };
         for mark @ Mark { span: source, .. } in given {
             let range = passage.text.covering(window.in_window(source));
             if !range.is_empty() {
+                let typing = if self.reads_names { mark.typing() } else { Typing::default() };
+                let address = self.address(text, range.clone(), typing, mask)?;
+                let range = address.as_ref().map_or(range, |it| it.last_place.clone());
                 let name = self.dictionary.look_up_given(&text[range.clone()], mask);
-                drafts.push(draft(
-                    range,
-                    source.clone(),
-                    Role::Given,
-                    name,
-                    if self.reads_names { mark.typing() } else { Typing::default() },
-                ));
+                drafts.push(Draft {
+                    address,
+                    ..draft(range, source.clone(), Role::Given, name, typing)
+                });
             }
         }
+        let given = drafts.len();
         for (Spot { range, .. }, name) in spots.iter().zip(names) {
             let source = window.in_document(passage.text.source(range.clone()));
             let is_asked = matches!(task, Task::Spot) && window.core.contains(&source.start);
-            if given.iter().all(|given| !overlaps(&given.span, &source)) {
+            if drafts[..given].iter().all(|given| !overlaps(&given.range, range)) {
                 let role = if is_asked { Role::Spotted } else { Role::Context };
                 drafts.push(draft(range.clone(), source, role, name, Typing::default()));
             }
         }
-        drafts.sort_by_key(|draft| draft.range.start);
-        drafts
+        drafts.sort_by_key(|draft| draft.source.start);
+        Ok(drafts)
     }
 
     /// Most spots are everyday words that some title happens to spell, and reading them costs most.

@@ -139,6 +139,33 @@ features! {
         introduced_as_private = 0.0,
         /// The span is disguised, as A씨 is.
         for_anonymised = 0.0,
+
+        /// Its title is the span with a word that writers leave out, or without one that they add.
+        by_completion = 0.0,
+        /// Its title has the span's consonants, and how alike the two sound.
+        by_sound = 0.0,
+        sound_likeness = 0.0,
+        /// The share of the span's terms that its title or description has: 미국 연방수사국.
+        span_coverage = 0.0,
+        /// Its name is how the span starts, or how it ends, or the span is how its name does.
+        starts_span = 0.0,
+        ends_span = 0.0,
+        extends_span = 0.0,
+        ends_in_span = 0.0,
+        /// The span is its name and then a word for its kind: 헤이글 장관.
+        span_ends_in_its_kind = 0.0,
+        /// The span is an address, and its description has one of the wider places, or none.
+        within_address = 0.0,
+        outside_address = 0.0,
+        /// Its title, or its description, has the country of the language, which goes without saying.
+        titled_as_domestic = 0.0,
+        described_as_domestic = 0.0,
+        is_living = 0.0,
+        is_dead = 0.0,
+        is_team = 0.0,
+        /// How much the text has of the words of sport, for a team and for any entity.
+        team_in_sport = 0.0,
+        in_sport = 0.0,
     }
 }
 

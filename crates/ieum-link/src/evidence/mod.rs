@@ -1,5 +1,6 @@
 //! What speaks for each span and each of its candidates? Turns a window into numbers, with no tensors.
 
+mod address;
 mod candidate;
 mod context;
 mod extractor;

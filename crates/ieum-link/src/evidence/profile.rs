@@ -4,7 +4,7 @@ use quick_cache::sync::Cache;
 use std::sync::Arc;
 
 use ieum_store::kb::{Entity, KnowledgeBase};
-use ieum_text::Kind;
+use ieum_text::{Calling, Kind, without_legal_form};
 
 use crate::Result;
 use crate::encoder::Encoder;
@@ -31,8 +31,16 @@ pub(crate) struct Profile {
     pub(crate) has_qualifier: bool,
     /// Its definition gives a lifetime or an occupation.
     pub(super) is_human: bool,
+    /// It gives a lifetime, or a calling that is pursued in public.
+    pub(super) is_public_figure: bool,
     /// It is a human with a name of the language, which others are sure to share.
     pub(crate) is_person: bool,
+    /// Its definition gives a birth and no death, or both.
+    pub(super) is_living: bool,
+    pub(super) is_dead: bool,
+    pub(super) is_team: bool,
+    /// Whether its title, and its description, name the country of the language.
+    pub(super) is_domestic: [bool; 2],
     pub(crate) triples: usize,
     /// Each term once, with its weight.
     pub(crate) terms: Vec<(Term, f32, Place)>,
@@ -104,10 +112,20 @@ impl Profile {
         let head = last_word(sentence_end);
         let ending = |word: &[char], length| word[word.len().saturating_sub(length)..].to_vec();
         let qualifier = if name.len() < title.len() { last_word(title.len()) } else { &[] };
-        let is_dated = text[..sentence_end].contains(&'~');
+        let after_birth = text[..sentence_end].split(|&it| it == '~').nth(1);
+        let is_dated = after_birth.is_some();
+        let is_dead = after_birth
+            .and_then(|it| it.iter().find(|&&it| it != ' '))
+            .is_some_and(char::is_ascii_digit);
+        // The bracket of 가온(주) tells it from no namesake.
+        let ends_in_legal_form = name.len() < title.len()
+            && without_legal_form(&String::from_iter(title))
+                .is_some_and(|it| it.chars().eq(name.iter().copied()));
+        let homeland = Vec::from_iter(lexicon.homeland.chars());
         // A stem may have lost an ending that looks like a particle, as the 인 of 기업인이다 does.
         let definition = grammar.before_copula(&text[title.len()..sentence_end]);
-        let is_occupation = lexicon.is_occupation(head) || lexicon.is_occupation(definition);
+        let calling = lexicon.calling(head).or_else(|| lexicon.calling(definition));
+        let is_human = is_dated || calling.is_some();
         let guessed_kind = || {
             let qualifier = title[name.len()..].strip_suffix(&[')']).unwrap_or_default();
             (lexicon.kind_of(definition).or_else(|| lexicon.kind_of(qualifier)))
@@ -120,9 +138,15 @@ impl Profile {
             triples: kb.triples_from(entity).len(),
             name: name.to_vec(),
             key: key(name).collect(),
-            has_qualifier: name.len() < title.len(),
-            is_human: is_dated || is_occupation,
-            is_person: lexicon.is_native_name(name) && (is_dated || is_occupation),
+            has_qualifier: name.len() < title.len() && !ends_in_legal_form,
+            is_human,
+            is_living: is_dated && !is_dead,
+            is_dead,
+            is_team: lexicon.is_team(definition) || lexicon.is_team(name),
+            is_domestic: [title, &text[title.len()..]]
+                .map(|part| part.windows(homeland.len()).any(|it| it == homeland)),
+            is_public_figure: is_dated || calling == Some(Calling::Public),
+            is_person: lexicon.is_native_name(name) && is_human,
             title_rarity: grammar
                 .words(name)
                 .map(|word| vocabulary.weigh(Term::of(&name[word])).weight)
@@ -140,6 +164,11 @@ impl Profile {
             ],
             vector: encoder.map_or(Ok(Vec::new()), |encoder| encoder.entity(&passage))?,
         })
+    }
+
+    /// Whether its title or its description has a term.
+    pub(super) fn has(&self, term: Term) -> bool {
+        self.terms.binary_search_by_key(&term, |it| it.0).is_ok()
     }
 
     /// Whether its description has a term that its title lacks.

@@ -82,10 +82,7 @@ impl Linker {
                 it.entity == *entity && it.kind.is_some_and(|it| it != Kind::Work)
             }) && features.overlap.max(features.landmark_overlap) < FAINT_OVERLAP
         };
-        // Whoever lists an entity wants it found.
-        let dictionary = &self.extractor.dictionary;
-        let is_chosen = dictionary.deliberateness > 0.5 || dictionary.is_added(*entity);
-        if !is_chosen
+        if !self.extractor.dictionary.is_chosen(*entity)
             && self.is_used_as_a_word(window, span)
             && span.choices.iter().any(is_unsupported_name)
         {

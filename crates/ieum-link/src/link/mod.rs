@@ -1,6 +1,5 @@
 //! What does a whole document mention? Windows in, links that do not overlap out.
 
-mod addresses;
 mod finding;
 mod homonyms;
 mod repeats;
@@ -258,23 +257,15 @@ impl Linker {
     pub(crate) fn link_marks(&self, windows: &[Window], marks: &[Mark]) -> Result<Vec<Link>> {
         in_parallel(windows, |window| {
             let own = window.own(marks, |mark| mark.span.start);
-            let mut parts = own.to_vec();
-            for (at, mark) in own.iter().enumerate().filter(|_| self.settings.mode == Mode::Names) {
-                // Marks stay in order, so one that holds another is read whole.
-                if own.get(at + 1).is_none_or(|next| next.span.start >= mark.span.end) {
-                    parts[at].span = self.telling_part(window, mark)?;
-                }
-            }
             let links =
-                if own.is_empty() { Vec::new() } else { self.score(window, Task::Given(&parts))? };
+                if own.is_empty() { Vec::new() } else { self.score(window, Task::Given(own))? };
             let mut links = links.into_iter().peekable();
             // A span of invisible characters leaves nothing to read.
-            let answer = |(Mark { span, .. }, part): (&Mark, &Mark)| {
-                let link = links.next_if(|link| link.span == part.span);
-                let span = span.clone();
-                link.map_or(Link::certain(span.clone(), None), |link| Link { span, ..link })
+            let answer = |Mark { span, .. }: &Mark| {
+                let link = links.next_if(|link| link.span == *span);
+                link.unwrap_or_else(|| Link::certain(span.clone(), None))
             };
-            Ok(own.iter().zip(&parts).map(answer).collect())
+            Ok(own.iter().map(answer).collect())
         })
     }
 

@@ -9,7 +9,7 @@ use ieum_text::Kind;
 use super::{Dictionary, Kinds, Mask, Name};
 
 /// The lengths of a short form. Headlines call a country by its first character.
-const LENGTHS: std::ops::RangeInclusive<usize> = 1..=9;
+const LENGTHS: std::ops::RangeInclusive<usize> = 1..=12;
 /// The most characters that are dropped between two that are kept: 전국교직원노동조합 is 전교조.
 const LONGEST_GAP: usize = 4;
 /// The most that are dropped at the end, and at the start of a form that is long enough to tell.
@@ -35,6 +35,23 @@ pub(crate) fn suggest_full_names(name: &mut Name, dictionary: &Dictionary) {
     entities
         .retain(|&entity| name.candidates.iter().all(|it| it.entity != entity || !it.is_direct()));
     entities.into_iter().take(MOST_SUGGESTED).for_each(|it| name.suggest(it, Kinds::ABBREVIATED));
+}
+
+/// Adds the entities whose titles are `name` as it is formally written.
+pub(crate) fn suggest_formal_names(name: &mut Name, kind: Kind, dictionary: &Dictionary) {
+    const MOST_NAMESAKES: usize = 4;
+    for formal in dictionary.grammar.lexicon().formal_names(&String::from_iter(&name.key), kind) {
+        for (first, shard) in dictionary.kb.shards() {
+            let exact = shard
+                .names()
+                .get(formal.chars())
+                .iter()
+                .filter(|it| it[1] & Kinds::EXACT.bits() != 0);
+            exact
+                .take(MOST_NAMESAKES)
+                .for_each(|it| name.suggest(first.wrapping_add(it[0]), Kinds::COMPLETED));
+        }
+    }
 }
 
 /// Adds the people whom `span` calls by their given name alone, or by a name and a title.

@@ -87,6 +87,11 @@ impl Dictionary {
         self.kb.shards().get(1).is_some_and(|(first, _)| entity >= *first)
     }
 
+    /// Whether someone listed an entity on purpose, and so expects texts to be about it.
+    pub(crate) fn is_chosen(&self, entity: u32) -> bool {
+        self.deliberateness > 0.5 || self.is_added(entity)
+    }
+
     /// A given span of normalised text. One that is known only without its legal form is that name.
     pub(crate) fn look_up_given(&self, span: &[char], mask: &Mask) -> Name {
         let is_known = |name: &Name| name.direct().next().is_some() || name.nil > 0;

@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 
 use ieum_store::Segment;
-use ieum_store::kb::{Entity, KnowledgeBase, ShardBuilder};
+use ieum_store::kb::{Entity, KnowledgeBase, Shard, ShardBuilder};
 use ieum_text::{
     Grammar, Language, fold, is_joiner, name_key, without_legal_form, without_qualifier,
 };
 use rayon::prelude::*;
 
 use super::glosses::{Glossary, attested};
+use super::sounds::{consonants, sounds};
 use crate::Result;
 
 /// How many entities a name keeps besides those that it names exactly.
@@ -52,6 +53,10 @@ bitflags::bitflags! {
         const ABBREVIATED = 1 << 13;
         /// The text gives the span as another name of it, in brackets.
         const APPOSED = 1 << 14;
+        /// Its title sounds like the span.
+        const SOUNDED = 1 << 16;
+        /// Its title is one of the span's [formal names](ieum_text::Lexicon::formal_names).
+        const COMPLETED = 1 << 17;
 
         const EXACT = Self::TITLE.bits() | Self::BASE.bits() | Self::ALIAS.bits();
         const SPOTTED = Self::EXACT.bits() | Self::DESCRIBED.bits() | Self::SHORTENED.bits();
@@ -68,6 +73,11 @@ pub(super) fn key_of(name: &str) -> String {
     let mut key = fold(name);
     key.retain(|character| !is_joiner(character));
     key
+}
+
+/// The key of a title without its qualifier.
+pub(super) fn key_of_title(title: &str) -> Vec<char> {
+    key_of(base(title)).chars().collect()
 }
 
 /// The keys that all spellings of a name share: without punctuation, and without a legal form too.
@@ -99,7 +109,16 @@ fn commonest_language(entities: &[Entity]) -> Language {
 
 /// Builds the segment that holds these entities and finds them by name. Unless the shard names its
 /// language, the entities show it.
-pub fn index_entities(mut shard: ShardBuilder) -> Result<Segment> {
+pub fn index_entities(shard: ShardBuilder) -> Result<Segment> {
+    index(shard, true)
+}
+
+/// The checksum that a shard has without glosses and sounds. A checkpoint of version 1 knows it by that.
+pub(crate) fn plain_checksum(shard: &Shard) -> Result<u32> {
+    Ok(index(ShardBuilder::from_shard(shard), false)?.checksum())
+}
+
+fn index(mut shard: ShardBuilder, with_other_spellings: bool) -> Result<Segment> {
     let named = shard.language.as_deref().and_then(|tag| tag.parse().ok());
     let language = named.unwrap_or_else(|| commonest_language(shard.entities()));
     shard.language = (language != Language::Korean).then(|| language.to_string());
@@ -122,28 +141,49 @@ pub fn index_entities(mut shard: ShardBuilder) -> Result<Segment> {
     };
     let order = |a: &Entry, b: &Entry| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1)));
     names.par_sort_unstable_by(order);
-    add_glosses(&mut names, numbered(), language.grammar());
-    names.par_sort_by(order);
+    let titles =
+        Vec::from_par_iter(numbered().map(|(at, entity)| (at, key_of_title(&entity.name()))));
+    let mut grams = bigram_postings(&titles);
+    if with_other_spellings {
+        add_glosses(&mut names, numbered(), language.grammar());
+        names.par_sort_by(order);
+        grams.extend(sound_postings(&titles, entities));
+        grams.par_sort_unstable();
+    }
     let names: Vec<_> = (names.chunk_by(|a, b| a.0 == b.0))
         .flat_map(|group| {
             let exact = group.partition_point(|(_, [_, kinds])| is_exact(*kinds));
             group.iter().take(exact + MOST_INEXACT).map(|(key, posting)| (&**key, *posting))
         })
         .collect();
+    let grams: Vec<_> =
+        grams.iter().flat_map(|(gram, group)| group.iter().map(move |&at| (gram, at))).collect();
+    Ok(shard.build(&names, &grams)?)
+}
 
-    let mut grams: Vec<([char; 2], u32)> = numbered()
-        .flat_map_iter(|(at, entity)| {
-            let title: Vec<char> = key_of(base(&entity.name())).chars().collect();
-            (1..title.len()).map(move |end| ([title[end - 1], title[end]], at))
-        })
+/// The entities whose titles have each bigram.
+fn bigram_postings(titles: &[(u32, Vec<char>)]) -> Vec<(String, Vec<u32>)> {
+    let mut grams: Vec<([char; 2], u32)> = (titles.par_iter())
+        .flat_map_iter(|(at, title)| title.array_windows().map(|&gram| (gram, *at)))
         .collect();
     grams.par_sort_unstable();
     grams.dedup();
     let groups = grams.chunk_by(|a, b| a.0 == b.0).filter(|g| g.len() <= MOST_TITLES_PER_GRAM);
-    let groups: Vec<_> = groups.map(|group| (String::from_iter(group[0].0), group)).collect();
-    let grams: Vec<_> =
-        groups.iter().flat_map(|(gram, group)| group.iter().map(move |g| (gram, g.1))).collect();
-    Ok(shard.build(&names, &grams)?)
+    groups
+        .map(|group| (String::from_iter(group[0].0), group.iter().map(|it| it.1).collect()))
+        .collect()
+}
+
+/// The most popular entities whose titles have each run of [`consonants`].
+fn sound_postings(titles: &[(u32, Vec<char>)], entities: &[Entity]) -> Vec<(String, Vec<u32>)> {
+    let fame = |at: u32| Reverse(entities[at as usize].popularity.unwrap_or(0.0).to_bits());
+    let mut sounded: Vec<_> = (titles.par_iter())
+        .filter_map(|(at, title)| Some((consonants(&sounds(title)?)?, fame(*at), *at)))
+        .collect();
+    sounded.par_sort_unstable();
+    let best =
+        |group: &[(String, _, u32)]| group.iter().take(MOST_INEXACT).map(|it| it.2).collect();
+    sounded.chunk_by(|a, b| a.0 == b.0).map(|group| (group[0].0.clone(), best(group))).collect()
 }
 
 /// A key, its entity and the bits of its [`Kinds`].

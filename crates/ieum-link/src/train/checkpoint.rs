@@ -4,7 +4,8 @@ use std::path::Path;
 
 use candle_core::Device;
 use ieum_eval::links::Label;
-use ieum_store::{Contents, Segment, SegmentBuilder, StoreWriter, is_store, open_store};
+use ieum_store::kb::Shard;
+use ieum_store::{Contents, Segment, SegmentBuilder, StoreWriter, open_store};
 use ieum_text::Grammar;
 use ieum_text::korean::NORMALISER_VERSION;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use super::{Corpus, Example, Training};
 use crate::folder::{load_json, store_json};
 use crate::language::Language;
 use crate::model::{Tensors, join_by_feature, load_tensors, split_by_feature, store_tensors};
-use crate::names::language_of;
+use crate::names::{language_of, plain_checksum};
 use crate::{GraphLayer, Mode, Pretrained, Result, Settings};
 
 const KIND: &str = "linker checkpoint";
@@ -51,8 +52,12 @@ pub(super) struct Checkpoint<'a> {
 impl<'a> Checkpoint<'a> {
     pub(super) fn new(training: &Training<'a>, encoder: Option<Pretrained>) -> Self {
         let Corpus { kb, anchors, sample, dev, sampling, .. } = training.corpus;
-        let shards =
-            Vec::from_iter(kb.shards().iter().map(|(_, shard)| shard.segment().checksum()));
+        let is_first = training.checkpoints.is_some_and(has_first_version);
+        let checksum = |shard: &Shard| {
+            let plain = is_first.then(|| plain_checksum(shard).ok()).flatten();
+            plain.unwrap_or(shard.segment().checksum())
+        };
+        let shards = Vec::from_iter(kb.shards().iter().map(|(_, shard)| checksum(shard)));
         let model = encoder.as_ref().map(Pretrained::identity);
         let language = digest((FINGERPRINT_VERSION, FINGERPRINT_VERSION, shards, model));
         let documents = [sample, dev].map(|set| Vec::from_iter(set.iter().map(digest_document)));
@@ -70,15 +75,14 @@ impl<'a> Checkpoint<'a> {
     /// were then the pipeline and the KG score.
     pub(super) fn settings_of(training: &Training, encoder: Option<Pretrained>) -> Settings {
         let given = training.settings;
-        if !training.checkpoints.is_some_and(is_store) {
+        if !training.checkpoints.is_some_and(has_first_version) {
             return given;
         }
         let mode = if given.mode == Mode::Names { Mode::Pipeline } else { given.mode };
         let old_default = (given.graph == GraphLayer::None).then_some(GraphLayer::Kg);
         let graphs = [given.graph].into_iter().chain(old_default);
         let is_saved = |&settings: &Settings| {
-            let saved = Checkpoint::new(&Training { settings, ..*training }, encoder).open(2);
-            saved.is_some_and(|[_, state]| !state.has_block("version"))
+            Checkpoint::new(&Training { settings, ..*training }, encoder).open(2).is_some()
         };
         graphs.map(|graph| Settings { mode, graph, ..given }).find(is_saved).unwrap_or(given)
     }
@@ -139,6 +143,11 @@ impl<'a> Checkpoint<'a> {
         let contents = Contents { normaliser_version: NORMALISER_VERSION, segments };
         Ok(StoreWriter::lock(folder, KIND)?.commit(&contents)?)
     }
+}
+
+fn has_first_version(folder: &Path) -> bool {
+    open_store(folder, KIND)
+        .is_ok_and(|it| it.segments.last().is_some_and(|state| !state.has_block("version")))
 }
 
 /// Through JSON, since what `Hash` feeds a hasher may change with the compiler.

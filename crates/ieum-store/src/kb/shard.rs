@@ -209,7 +209,7 @@ impl Shard {
         &self.names
     }
 
-    /// For each short run of characters, the entities whose title has it.
+    /// For each short run of characters, and each name's consonants, the entities whose title has it.
     pub fn grams(&self) -> &AliasIndex<u32> {
         &self.grams
     }

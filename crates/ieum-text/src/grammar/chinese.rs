@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::lexicon::Endings;
+use super::lexicon::{Calling, Endings, Standing};
 use super::{Grammar, Lexicon, splits_foreign_word, up_to, word_start};
 use crate::korean::Tail;
 use crate::{Kind, Script, is_joiner};
@@ -81,11 +81,23 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon {
         ("州", "", 2),
         ("岛", "", 2),
     ],
+    formal_starts: &[
+        ("中国", "中华人民共和国"),
+        ("我国", "中华人民共和国"),
+        ("韩国", "大韩民国"),
+        ("", "中国"),
+    ],
+    dropped_ends: ["山 山脉 群岛", "集团 汽车 航空 银行 日报 大学 足球俱乐部 国家足球队"],
+    added_ends: "地区 集团 队",
+    station: '站',
     surnames: "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈",
-    occupations: Endings::new([(
-        (),
-        "歌手 演员 导演 作家 诗人 画家 学家 学者 教授 记者 律师 医生 教师 球员 动员 选手 教练 治家 业家 术家 总统 人物",
-    )]),
+    occupations: Endings::new([
+        (
+            Calling::Public,
+            "歌手 演员 导演 作家 诗人 画家 学家 学者 球员 动员 选手 教练 治家 业家 术家 总统 人物",
+        ),
+        (Calling::Ordinary, "教授 记者 律师 医生 教师"),
+    ]),
     kinds: Endings::new([
         (Kind::Person, "人 皇帝 国王 将领 官员 主席 总理 部长 总裁 董事长 执行官 角色"),
         (
@@ -100,11 +112,26 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon {
         ),
         (Kind::Work, "电影 电视剧 节目 动画 漫画 小说 著作 作品 专辑 歌曲 单曲 游戏"),
     ]),
-    private: Endings::new([(
+    standings: Endings::new([
+        (
+            Standing::Private,
+            "老师 班主任 同学 邻居 居民 市民 村民 学生 员工 顾客 乘客 患者 小店 饭馆",
+        ),
+        (
+            Standing::Lay,
+            "业务员 销售员 快递员 实习生 专员 客服 前台 护士 联系人 收件人 寄件人 申请人 经办人 销售部 人事部 财务部",
+        ),
+        (
+            Standing::Relation,
+            "朋友 同事 室友 表哥 表姐 表弟 表妹 哥哥 姐姐 弟弟 妹妹 儿子 女儿 老公 老婆",
+        ),
+    ]),
+    teams: Endings::new([((), "球队 国家队 代表队 俱乐部")]),
+    sport: Endings::new([(
         (),
-        "老师 班主任 同学 邻居 居民 市民 村民 学生 员工 顾客 乘客 患者 表哥 表姐 弟弟 妹妹 小店 饭馆",
+        "比赛 联赛 赛季 球员 冠军 战胜 击败 进球 比分 决赛 客场 主场 首发 转会 世界杯 足球 篮球",
     )]),
-    lay_roles: Endings::new([]),
+    homeland: "中华人民共和国",
     utterances: Endings::new([]),
     alias_words: "简称,簡稱,又称,又稱,又名,通称,通稱,原名,本名",
     gloss_words: "简称,簡稱,现为,現為,原名,今",

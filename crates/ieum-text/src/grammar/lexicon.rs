@@ -7,22 +7,54 @@ use crate::Kind;
 /// The longest word in any list.
 const LONGEST: usize = 6;
 
+/// How widely an occupation makes someone known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Calling {
+    /// A singer's or a statesman's.
+    Public,
+    /// A teacher's or a doctor's, which any list of customers has.
+    Ordinary,
+}
+
+/// How a word beside a name puts its bearer in private life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// It introduces a private person, a pet or a small business.
+    Private,
+    /// It is a junior rank, a department or a role in a form, on either side of a person's name.
+    Lay,
+    /// It introduces someone's relative, friend or colleague.
+    Relation,
+}
+
 /// The words that linking knows of a language. All were written by a model.
 #[derive(Debug)]
 pub struct Lexicon {
     /// Endings that writers leave off or shorten, each with what stays of it and the fewest
     /// characters that must come before.
     pub(super) endings: &'static [(&'static str, &'static str, usize)],
+    /// Starts of names as writers have them, each with the start that a title has.
+    pub(super) formal_starts: &'static [(&'static str, &'static str)],
+    /// Words that end the title of a place, and of an organisation, and that writers leave off.
+    pub(super) dropped_ends: [&'static str; 2],
+    /// Words that writers add to such a title.
+    pub(super) added_ends: &'static str,
+    /// How the name of a station ends, which is mostly called after something else.
+    pub station: char,
     /// The commonest family names.
     pub surnames: &'static str,
     /// How words for a calling end, in their last two characters.
-    pub(super) occupations: Endings<()>,
+    pub(super) occupations: Endings<Calling>,
     /// How words for each kind of thing end.
     pub(super) kinds: Endings<Kind>,
-    /// How words end that introduce a private person or a small business.
-    pub(super) private: Endings<()>,
-    /// Ranks, departments and roles that stand beside the name of someone who is seldom known.
-    pub(super) lay_roles: Endings<()>,
+    /// How words end that stand beside the name of someone who is seldom known.
+    pub(super) standings: Endings<Standing>,
+    /// How words for a team end.
+    pub(super) teams: Endings<()>,
+    /// How the words of a report on sport end.
+    pub(super) sport: Endings<()>,
+    /// The country that writers take for granted, as titles spell it.
+    pub homeland: &'static str,
     /// How what is said to someone ends.
     pub(super) utterances: Endings<()>,
     /// Words that bring one more name, with commas between them.
@@ -80,28 +112,50 @@ impl Lexicon {
         self.endings.iter().filter_map(shorten).collect()
     }
 
+    /// What the title of a place or an organisation may be, for its key as writers have it: 닛산자동차
+    /// for 닛산, 대한민국정부 for 한국정부 or 정부, 로이터 for 로이터통신.
+    pub fn formal_names(&self, key: &str, kind: Kind) -> Vec<String> {
+        let mut names = vec![[self.homeland, key].concat()];
+        let restart =
+            |&(written, formal): &(&str, &str)| Some([formal, key.strip_prefix(written)?].concat());
+        names.extend(self.formal_starts.iter().filter_map(restart));
+        let dropped = self.dropped_ends[usize::from(kind == Kind::Organisation)].split(' ');
+        names.extend(dropped.map(|end| [key, end].concat()));
+        names.extend(
+            self.added_ends.split(' ').filter_map(|end| key.strip_suffix(end).map(str::to_owned)),
+        );
+        names.retain(|name| name.chars().count() > 1);
+        names
+    }
+
     /// Whether a name is a family name and a given name of this language, which others will share.
     pub fn is_native_name(&self, name: &[char]) -> bool {
         matches!(name, [first, _, _] if self.is_surname(*first))
     }
 
-    pub(super) fn is_surname(&self, character: char) -> bool {
+    /// Whether a character is one of the commonest family names.
+    pub fn is_surname(&self, character: char) -> bool {
         self.surnames.contains(character)
     }
 
-    /// Whether a word without its inflection names a calling.
-    pub fn is_occupation(&self, word: &[char]) -> bool {
-        self.occupations.of(word).is_some()
+    /// The calling that a word without its inflection names.
+    pub fn calling(&self, word: &[char]) -> Option<Calling> {
+        self.occupations.of(word)
     }
 
-    /// Whether a word says that the name after it is a private person's or a small business's.
-    pub fn is_private(&self, word: &[char]) -> bool {
-        self.private.of(word).is_some()
+    /// What a word without its inflection says of a name beside it.
+    pub fn standing(&self, word: &[char]) -> Option<Standing> {
+        self.standings.of(word)
     }
 
-    /// Whether a word without its inflection says that a person beside it is no public figure.
-    pub fn is_lay_role(&self, word: &[char]) -> bool {
-        self.lay_roles.of(word).is_some()
+    /// Whether a noun is a word for a team, which goes by its city's or its country's name.
+    pub fn is_team(&self, noun: &[char]) -> bool {
+        self.teams.of(noun).is_some()
+    }
+
+    /// Whether a word without its inflection belongs in a report on sport.
+    pub fn is_of_sport(&self, word: &[char]) -> bool {
+        self.sport.of(word).is_some() || self.is_team(word)
     }
 
     /// Whether words are a greeting, or any other sentence that is said to someone.
@@ -130,6 +184,6 @@ impl Lexicon {
 
     /// The kind of thing that a noun is a word for, going by how it ends.
     pub fn kind_of(&self, noun: &[char]) -> Option<Kind> {
-        self.kinds.of(noun).or_else(|| self.is_occupation(noun).then_some(Kind::Person))
+        self.kinds.of(noun).or_else(|| self.calling(noun).map(|_| Kind::Person))
     }
 }

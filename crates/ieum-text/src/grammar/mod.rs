@@ -17,7 +17,7 @@ mod lexicon;
 use std::fmt::Debug;
 use std::ops::Range;
 
-pub use self::lexicon::Lexicon;
+pub use self::lexicon::{Calling, Lexicon, Standing};
 use crate::korean::Tail;
 use crate::{Language, Script};
 
