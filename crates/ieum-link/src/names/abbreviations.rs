@@ -2,6 +2,7 @@
 //! 北大 for 北京大学.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use ieum_store::kb::{AliasIndex, Prefix};
 use ieum_text::Kind;
@@ -21,10 +22,24 @@ pub(crate) fn suggest_full_names(name: &mut Name, dictionary: &Dictionary) {
     if !LENGTHS.contains(&name.key.len()) {
         return;
     }
+    let cache = &dictionary.full_names;
+    let entities = cache.get(&name.key).unwrap_or_else(|| {
+        let found = best_known_full_names(&name.key, dictionary);
+        cache.insert(name.key.clone(), found.clone());
+        found
+    });
+    let is_guess =
+        |&entity: &u32| name.candidates.iter().all(|it| it.entity != entity || !it.is_direct());
+    let guesses = Vec::from_iter(entities.iter().copied().filter(is_guess).take(MOST_SUGGESTED));
+    guesses.into_iter().for_each(|it| name.suggest(it, Kinds::ABBREVIATED));
+}
+
+fn best_known_full_names(short: &[char], dictionary: &Dictionary) -> Arc<[u32]> {
+    /// Enough that some are left beside a name's own bearers.
+    const MOST_KEPT: usize = 256;
     let mut entities = Vec::new();
     for (first, shard) in dictionary.kb.shards() {
-        let postings =
-            full_names(shard.names(), &name.key).flat_map(|it| shard.names().postings(it));
+        let postings = full_names(shard.names(), short).flat_map(|it| shard.names().postings(it));
         let is_whole =
             |[_, kinds]: &&[u32; 2]| kinds & (Kinds::SPOTTED | Kinds::LAST_WORDS).bits() != 0;
         entities.extend(postings.filter(is_whole).map(|[at, _]| first.wrapping_add(*at)));
@@ -32,9 +47,7 @@ pub(crate) fn suggest_full_names(name: &mut Name, dictionary: &Dictionary) {
     let popularity = |entity| dictionary.kb.popularity(entity).unwrap_or(0.0).to_bits();
     entities.sort_by_cached_key(|&entity| (Reverse(popularity(entity)), entity));
     entities.dedup();
-    entities
-        .retain(|&entity| name.candidates.iter().all(|it| it.entity != entity || !it.is_direct()));
-    entities.into_iter().take(MOST_SUGGESTED).for_each(|it| name.suggest(it, Kinds::ABBREVIATED));
+    entities.into_iter().take(MOST_KEPT).collect()
 }
 
 /// Adds the entities whose titles are `name` as it is formally written.

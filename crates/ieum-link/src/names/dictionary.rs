@@ -1,14 +1,19 @@
 //! Looks a name up in every shard and in the training counts.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use ieum_store::kb::KnowledgeBase;
 use ieum_text::{Grammar, without_legal_form};
+use quick_cache::sync::Cache;
 
 use super::index::key_of;
 use super::{Anchors, Kinds, Mask, Usage, key, language_of};
 
 /// The most entities of one shard that a name offers, the most popular first.
 const MOST_NAMESAKES: usize = 20_000;
+/// The most short forms whose full names are remembered.
+const MOST_SHORT_FORMS: usize = 1 << 14;
 
 /// Everything that knows names.
 #[derive(Clone, Debug)]
@@ -19,6 +24,8 @@ pub(crate) struct Dictionary {
     /// From one for a list that holds only what its maker wants found, to zero for an
     /// encyclopaedia, which has an entry for nearly every word.
     pub(crate) deliberateness: f32,
+    /// What recent short forms may stand for. The search reads much of the index, and names recur.
+    pub(super) full_names: Arc<Cache<Vec<char>, Arc<[u32]>>>,
 }
 
 /// An entity that a name may mean.
@@ -79,7 +86,14 @@ impl Dictionary {
         };
         let everyday = grammar.lexicon().everyday.split(' ');
         let share = everyday.clone().filter(is_title).count() as f32 / everyday.count() as f32;
-        Self { grammar, deliberateness: (1.2 - 2.0 * share).clamp(0.0, 1.0), kb, anchors }
+        let full_names = Arc::new(Cache::new(MOST_SHORT_FORMS));
+        Self {
+            grammar,
+            deliberateness: (1.2 - 2.0 * share).clamp(0.0, 1.0),
+            full_names,
+            kb,
+            anchors,
+        }
     }
 
     /// Whether an entity was added after training.

@@ -1,6 +1,6 @@
 //! A language's lists of words, and what they say of a name or a noun.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::Kind;
 
