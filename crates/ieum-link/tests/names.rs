@@ -259,6 +259,21 @@ fn a_foreign_name_is_linked_under_another_spelling() {
 }
 
 #[test]
+fn a_country_is_its_team_in_sport_and_not_in_politics() {
+    let mut entities = encyclopaedia();
+    entities.extend([
+        ("독일", "독일은 유럽의 국가이다."),
+        ("독일 축구 국가대표팀", "독일을 대표하는 축구 국가대표팀이다."),
+    ]);
+    let linker = linker(&entities);
+    let sport = "독일은 월드컵 결승에서 공격수의 결승골로 우승했다.";
+    assert_eq!(answer(&linker, sport, "독일"), "독일 축구 국가대표팀");
+    let politics =
+        "선거 패배 뒤 역전 승리를 노리는 여당은 인재 영입을 위해 독일에 사절단을 보냈다.";
+    assert_eq!(answer(&linker, politics, "독일"), "독일");
+}
+
+#[test]
 fn a_native_name_that_sounds_like_another_is_nil() {
     let korean = linker(&[("남궁민수", "개발팀"), ("김민수", "영업팀")]);
     assert_eq!(answer(&korean, "남궁만수 씨가 전화했다.", "남궁만수"), "NIL");

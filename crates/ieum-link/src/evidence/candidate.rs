@@ -86,7 +86,7 @@ impl FeatureExtractor {
             Some(Standing::Private) => 1.0,
             Some(Standing::Lay) if profile.is_human => 1.0,
             // A sentence cut from the news may leave out whose wife she is.
-            Some(Standing::Relation) if profile.is_human => 0.75,
+            Some(Standing::Relation) if profile.is_human => 0.85,
             _ => 0.0,
         }
     }

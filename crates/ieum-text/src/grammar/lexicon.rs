@@ -51,7 +51,7 @@ pub struct Lexicon {
     pub(super) standings: Endings<Standing>,
     /// How words for a team end.
     pub(super) teams: Endings<()>,
-    /// How the words of a report on sport end.
+    /// How the words of a report on sport end. Those that politics shares, such as victory, are left out.
     pub(super) sport: Endings<()>,
     /// The country that writers take for granted, as titles spell it.
     pub homeland: &'static str,
